@@ -19,6 +19,7 @@ from app.db.database import Unavailable
 from app.http.context import Site
 from app.http.envelope import Envelope
 from app.http.refusals import EXPECTED, refusal
+from app.http.shortcut import Shortcut
 from app.http.telemetry import Metrics, log
 from app.http.throttle import Throttle
 from app.services.intake import jobs
@@ -62,6 +63,7 @@ def create_app(settings: Settings) -> FastAPI:
     for router in ROUTERS:
         app.include_router(router)
     app.mount("/static", StaticFiles(directory=resources.folder("templates") / "static"))
+    app.add_middleware(Shortcut, route=reports.operation.route_of(reports.submit_report), handler=reports.submit_report)
     app.add_middleware(Envelope, metrics=site.metrics, refuse=_refuse)
     shapes = [shape for operations in _OPERATIONS for shape in operations.shapes]
     app.openapi = cache(lambda: openapi.describe(app, shapes))  # type: ignore[method-assign]

@@ -4,12 +4,13 @@ Handlers read their own bodies, so that access is always checked first, and retu
 """
 
 import inspect
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Sequence
 from functools import wraps
 from typing import Annotated, Any, NamedTuple
 
 import msgspec
 from fastapi import APIRouter, Depends, HTTPException, Request, Response
+from fastapi.routing import APIRoute
 from fastapi.security import HTTPBearer
 
 from app.http.access import token_holder
@@ -36,9 +37,16 @@ class Operations:
         self.shapes: list[Shape] = []
 
     def __call__(
-        self, method: str, path: str, *, status: int = 200, body: Any = None, returns: Any = None
+        self,
+        method: str,
+        path: str,
+        *,
+        status: int = 200,
+        body: Any = None,
+        returns: Any = None,
+        parameters: Sequence[dict[str, Any]] = (),
     ) -> Callable[[Handler], Handler]:
-        """`returns` is needed only where the handler builds its own Response."""
+        """`returns` is for a handler that builds its own Response, and `parameters` for those that it reads itself."""
 
         def register(handler: Handler) -> Handler:
             signature = inspect.signature(handler)
@@ -55,12 +63,21 @@ class Operations:
 
             code = 204 if result is None else status
             self.router.add_api_route(
-                path, respond, methods=[method], status_code=code, response_model=None, operation_id=handler.__name__
+                path,
+                respond,
+                methods=[method],
+                status_code=code,
+                response_model=None,
+                operation_id=handler.__name__,
+                openapi_extra={"parameters": list(parameters)} if parameters else None,
             )
             self.shapes.append(Shape(method.lower(), PREFIX + path, code, body, result))
             return handler
 
         return register
+
+    def route_of(self, handler: Handler) -> APIRoute:
+        return next(each for each in self.router.routes if isinstance(each, APIRoute) and each.name == handler.__name__)
 
 
 def json_response(body: bytes, status: int = 200, headers: dict[str, str] | None = None) -> Response:

@@ -5,7 +5,7 @@ from typing import Annotated, Any
 from urllib.parse import unquote_to_bytes
 
 import msgspec
-from fastapi import Depends, Header, Request, Response
+from fastapi import Depends, Request, Response
 from msgspec import Struct
 from msgspec.structs import asdict
 
@@ -28,6 +28,14 @@ operation = Operations("Reports")
 _CURLS_DEFAULT = "application/x-www-form-urlencoded"
 _ESCAPED = re.compile(rb"[!-~]*+")
 _TEXT_FIELD = re.compile(rb"(?:^|&)text=([^&]*)")
+_LONGEST_KEY = 255
+_KEY_HEADER = {
+    "name": "idempotency-key",
+    "in": "header",
+    "required": False,
+    "description": "A random value for each report",
+    "schema": {"type": "string", "maxLength": _LONGEST_KEY},
+}
 
 REPORT_BODY: dict[str, Any] = {
     "text/plain": {"schema": {"type": "string", "description": "Any other content type is read the same way"}},
@@ -78,14 +86,14 @@ async def _reporter(
 Reporter = Annotated[None, Depends(_reporter)]
 
 
-@operation("POST", "/reports", status=201, body=REPORT_BODY, returns=CreatedReport)
-async def submit_report(
-    request: Request,
-    idempotency_key: Annotated[str | None, Header(max_length=255, description="A random value for each report")] = None,
-) -> Response:
+@operation("POST", "/reports", status=201, body=REPORT_BODY, returns=CreatedReport, parameters=[_KEY_HEADER])
+async def submit_report(request: Request) -> Response:
     """Diagnose a report and store it, redacted. The answer comes after the commit."""
+    key = request.headers.get("idempotency-key")
+    if key and len(key) > _LONGEST_KEY:
+        raise Refused(f"An Idempotency-Key may have {_LONGEST_KEY} characters.")
     await limit_rate(request)
-    stored = await site_of(request).service.submit(await read_report(request), idempotency_key)
+    stored = await site_of(request).service.submit(await read_report(request), key)
     own = _stored_fields(request, stored.public_id, stored.placement) | {"replies": [], "delete_token": stored.secret}
     # The worker has already encoded the rest.
     body = b"".join((msgspec.json.encode(own)[:-1], b",", memoryview(stored.answer)[1:]))

@@ -6,12 +6,14 @@ from contextlib import contextmanager
 from functools import cache
 from typing import Any
 
-from sqlalchemy import Connection, Engine, Executable, Insert, Table, create_engine, event, exc, func, select
+from sqlalchemy import Connection, Engine, Insert, Table, create_engine, event, exc
 from sqlalchemy.dialects import postgresql, sqlite
 
 CONNECTIONS = 10
 LOCK_WAIT_SECONDS = 20
 _WRITE_LOCK_KEY = 0x726F636D  # "rocm"
+_BEGIN_LOCKED = f"BEGIN; SELECT pg_advisory_xact_lock({_WRITE_LOCK_KEY})"
+_BEGIN_SNAPSHOT = "BEGIN ISOLATION LEVEL REPEATABLE READ"
 _LOCK_WAS_HELD = ("SQLITE_BUSY", "SQLITE_BUSY_RECOVERY", "55P03")
 _SQLITE_PRAGMAS = (
     "journal_mode = WAL",
@@ -41,14 +43,8 @@ class Database:
     @contextmanager
     def read(self) -> Iterator[Connection]:
         """One consistent view of the data."""
-        with _outages(), self.engine.connect() as connection:
-            if self.is_sqlite:
-                connection.exec_driver_sql("BEGIN")
-            else:
-                connection.execution_options(isolation_level="REPEATABLE READ")
+        with self._transaction("BEGIN" if self.is_sqlite else _BEGIN_SNAPSHOT) as connection:
             yield connection
-            # psycopg forgets its prepared statements at a rollback.
-            connection.commit()
 
     @contextmanager
     def write(self) -> Iterator[Connection]:
@@ -56,9 +52,7 @@ class Database:
         if not self._writer.acquire(timeout=LOCK_WAIT_SECONDS):
             raise Busy("the database is busy")
         try:
-            with _outages(), self.engine.begin() as connection:
-                lock = "BEGIN IMMEDIATE" if self.is_sqlite else f"SELECT pg_advisory_xact_lock({_WRITE_LOCK_KEY})"
-                connection.exec_driver_sql(lock)
+            with self._transaction("BEGIN IMMEDIATE" if self.is_sqlite else _BEGIN_LOCKED) as connection:
                 yield connection
         finally:
             self._writer.release()
@@ -66,17 +60,21 @@ class Database:
     def close(self) -> None:
         self.engine.dispose()
 
-
-@contextmanager
-def _outages() -> Iterator[None]:
-    try:
-        yield
-    except exc.TimeoutError as error:
-        raise Unavailable("the database is busy") from error
-    except (exc.OperationalError, exc.InterfaceError) as error:
-        code = getattr(error.orig, "sqlite_errorname", None) or getattr(error.orig, "sqlstate", None)
-        kind = Busy if code in _LOCK_WAS_HELD else Unavailable
-        raise kind(str(error.orig).partition("\n")[0]) from error
+    @contextmanager
+    def _transaction(self, begin: str) -> Iterator[Connection]:
+        """Reads commit too, since psycopg forgets its prepared statements at a rollback."""
+        driver = self.engine.dialect.loaded_dbapi
+        try:
+            with self.engine.begin() as connection:
+                connection.connection.cursor().execute(begin)
+                yield connection
+        except exc.TimeoutError as error:
+            raise Unavailable("the database is busy") from error
+        except (exc.OperationalError, exc.InterfaceError, driver.OperationalError, driver.InterfaceError) as error:
+            cause = getattr(error, "orig", error)
+            code = getattr(cause, "sqlite_errorname", None) or getattr(cause, "sqlstate", None)
+            kind = Busy if code in _LOCK_WAS_HELD else Unavailable
+            raise kind(str(cause).partition("\n")[0]) from error
 
 
 def _sqlite_engine(url: str) -> Engine:
@@ -104,26 +102,16 @@ def _postgresql_engine(url: str) -> Engine:
         pool_pre_ping=True,
         pool_size=CONNECTIONS,
         pool_use_lifo=True,
-        connect_args={"connect_timeout": 5, "tcp_user_timeout": 15_000, "keepalives_idle": 10},
+        # Here too BEGIN is ours to send, which saves a round trip.
+        connect_args={"autocommit": True, "connect_timeout": 5, "tcp_user_timeout": 15_000, "keepalives_idle": 10},
     )
 
     @event.listens_for(engine, "connect")
     def configure(connection: Any, _record: object) -> None:
         # Compiling a plan takes longer than any of our queries runs.
         connection.execute(f"SET lock_timeout = '{LOCK_WAIT_SECONDS}s'; SET jit = off")
-        connection.commit()
 
     return engine
-
-
-def next_id(connection: Connection, table: Table) -> int:
-    """Safe inside Database.write() only."""
-    return int(connection.scalar(_highest_id(table)) or 0) + 1
-
-
-@cache
-def _highest_id(table: Table) -> Executable:
-    return select(func.max(table.c.id))
 
 
 @cache

@@ -39,16 +39,17 @@ def too_large(limit: int) -> TooLarge:
 
 async def chunks(request: Request, limit: int, overhead: int = 0) -> AsyncIterator[bytes]:
     """`overhead` is what the encoding may add to the limit."""
-    loop, size, stream = asyncio.get_running_loop(), 0, request.stream()
+    loop, size, more = asyncio.get_running_loop(), 0, True
     deadline = loop.time() + site_of(request).service.settings.upload_seconds
-    while True:
+    while more:
         try:
             async with asyncio.timeout_at(min(deadline, loop.time() + _STALL_SECONDS)):
-                chunk = await anext(stream)
+                message = await request.receive()
+            if message["type"] == "http.disconnect":
+                raise ClientDisconnect
         except TimeoutError, ClientDisconnect:
             raise HTTPException(408, "The upload was too slow, or broke off.", {"Connection": "close"}) from None
-        if not chunk:
-            return
+        chunk, more = message.get("body", b""), message.get("more_body", False)
         if size <= SMALL_BODY < size + len(chunk):
             # Until there is room, the rest waits in the sender's socket.
             began = loop.time()

@@ -10,6 +10,7 @@ from fastapi import Request, Response
 from starlette.exceptions import HTTPException
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
+from app.http.refusals import EXPECTED
 from app.http.telemetry import Metrics, log
 
 LARGE_UPLOADS_AT_ONCE = 3
@@ -59,7 +60,8 @@ class Envelope:
         except Exception as error:
             if status:
                 raise
-            log.exception("request failed")
+            if not isinstance(error, EXPECTED):
+                log.exception("request failed")
             await (await self._refuse(Request(scope), error))(scope, receive, send_with_headers)
         finally:
             method = scope["method"] if scope["method"] in HTTPMethod.__members__ else "other"

@@ -4,6 +4,7 @@ import json
 import logging
 import traceback
 from datetime import UTC, datetime
+from functools import cache
 from pathlib import Path
 
 from prometheus_client import CollectorRegistry, Counter, Histogram, ProcessCollector
@@ -16,13 +17,14 @@ class Metrics:
         self.registry = CollectorRegistry()
         ProcessCollector(registry=self.registry)
         labels = "method", "route"
-        self._answers = Counter("triage_requests", "Requests answered", (*labels, "status"), registry=self.registry)
-        self._seconds = Histogram("triage_request_seconds", "Time to answer", labels, registry=self.registry)
+        answers = Counter("triage_requests", "Requests answered", (*labels, "status"), registry=self.registry)
+        seconds = Histogram("triage_request_seconds", "Time to answer", labels, registry=self.registry)
+        self._answers, self._seconds = cache(answers.labels), cache(seconds.labels)
 
     def record(self, method: str, route: str, status: int, seconds: float) -> None:
         """`route` is the pattern, such as /reports/{report_id}: the path itself is a report's private link."""
-        self._answers.labels(method, route, status).inc()
-        self._seconds.labels(method, route).observe(seconds)
+        self._answers(method, route, status).inc()
+        self._seconds(method, route).observe(seconds)
         log.info(
             "request",
             extra={"fields": {"method": method, "route": route, "status": status, "ms": round(seconds * 1000, 1)}},
@@ -46,7 +48,9 @@ class JsonLines(logging.Formatter):
 
 
 def log_as_json() -> None:
+    # None of these is written, and the logging HOWTO gives this way to spare gathering them.
     logging.logThreads = logging.logProcesses = logging.logMultiprocessing = False
+    logging._srcfile = None
     handler = logging.StreamHandler()
     handler.setFormatter(JsonLines())
     logging.basicConfig(level=logging.WARNING, handlers=[handler], force=True)

@@ -24,7 +24,8 @@ NOT_LOADED = Snapshot(Edits("not loaded", {}, frozenset(), {}), "not loaded", {}
 
 def load(connection: Connection, held: Snapshot = NOT_LOADED) -> Snapshot:
     """The snapshot that is held, if nothing has changed."""
-    revision, votes_revision = state.get(connection, state.CATALOGUE), state.get(connection, state.VOTES)
+    stored = state.among(connection, (state.CATALOGUE, state.VOTES))
+    revision, votes_revision = stored.get(state.CATALOGUE, ""), stored.get(state.VOTES, "")
     if revision != held.edits.revision:
         rows = connection.execute(known_issue_edits.select()).all()
         documents = {row.slug: row.document for row in rows if row.document}

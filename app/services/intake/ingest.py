@@ -5,9 +5,10 @@ from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from typing import NamedTuple
 
-from sqlalchemy import Connection, select
+from sqlalchemy import Connection
 
 from app.db.database import Database, Unavailable
+from app.db.direct import insert_rows, rows_where
 from app.db.tables import idempotency_keys, reports
 from app.services.errors import Refused
 from app.services.storage import state, store
@@ -26,6 +27,15 @@ class Retry(NamedTuple):
 
     key_hash: bytes
     body_hash: bytes
+
+
+class _UsedKey(NamedTuple):
+    """A row of idempotency_keys."""
+
+    report_id: int
+    key_hash: bytes
+    body_hash: bytes
+    cluster_reports: int
 
 
 class Submission(NamedTuple):
@@ -103,22 +113,24 @@ def require_catalogue(connection: Connection, *revisions: str) -> None:
 
 def _store(connection: Connection, batch: Sequence[Submission]) -> list[Receipt]:
     require_catalogue(connection, *(submission.catalogue_revision for submission in batch))
-    earlier = [submission.retry and _earlier_receipt(connection, submission.retry) for submission in batch]
+    hashes = {(submission.retry.key_hash,) for submission in batch if submission.retry}
+    rows = rows_where(connection, idempotency_keys, _UsedKey._fields, ("key_hash",), hashes)
+    used = {key.key_hash: key for key in map(_UsedKey._make, rows)}
+    earlier = [submission.retry and _earlier_receipt(connection, submission.retry, used) for submission in batch]
     fresh = [submission for submission, receipt in zip(batch, earlier, strict=True) if not receipt]
     stored = store.insert(connection, [submission.report for submission in fresh])
     keys = [
-        {"report_id": report.id, "cluster_reports": placement.reports if placement else 0, **submission.retry._asdict()}
+        _UsedKey(report.id, *submission.retry, placement.reports if placement else 0)
         for submission, (report, placement) in zip(fresh, stored, strict=True)
         if submission.retry
     ]
-    if keys:
-        connection.execute(idempotency_keys.insert(), keys)
+    insert_rows(connection, idempotency_keys, keys)
     receipts = (Receipt(report.public_id, placement) for report, placement in stored)
     return [receipt or next(receipts) for receipt in earlier]
 
 
-def _earlier_receipt(connection: Connection, retry: Retry) -> Receipt | None:
-    row = connection.execute(select(idempotency_keys).where(idempotency_keys.c.key_hash == retry.key_hash)).first()
+def _earlier_receipt(connection: Connection, retry: Retry, used: dict[bytes, _UsedKey]) -> Receipt | None:
+    row = used.get(retry.key_hash)
     if row is None:
         return None
     if row.body_hash != retry.body_hash:

@@ -6,7 +6,7 @@ from typing import Any
 from msgspec import Struct
 from sqlalchemy import ColumnElement, Connection, Select, select
 
-from app.db.database import next_id
+from app.db.direct import next_id
 from app.db.tables import events, reports, symptoms
 from app.services.records import now
 

@@ -13,7 +13,7 @@ from typing import Any
 
 from sqlalchemy import Connection, Table, and_, bindparam, case, func, select
 
-from app.db.bulk import insert_rows, rows_with_keys
+from app.db.direct import add_rows, execute_each, rows_where
 from app.db.tables import COUNTERS, SEGMENT, Moment, clusters, reports, segments, symptoms, tallies
 from app.services.records import OLDER, Report, now
 from app.services.statuses import BIT, to_bits
@@ -41,7 +41,8 @@ _ADD_TO_SYMPTOM = (
         last_seen=case((_was_empty | (symptoms.c.last_seen < _last), _last), else_=symptoms.c.last_seen),
     )
 )
-_SIZE_AND_STATUS = (*clusters.primary_key.columns.keys(), "reports", "status")
+_ADDED = [f"add_{name}" for name in COUNTERS]
+_CELL = tuple(clusters.primary_key.columns.keys())
 
 
 class Ledger:
@@ -127,8 +128,8 @@ class Ledger:
     def _post_clusters(self, changes: dict[Key, Sequence[int]]) -> None:
         if not changes:
             return
-        execute = self._connection.execute
-        before = {row[:3]: row[3:] for row in rows_with_keys(self._connection, clusters, changes, _SIZE_AND_STATUS)}
+        stored = rows_where(self._connection, clusters, (*_CELL, "reports", "status"), _CELL, changes)
+        before = {row[:3]: row[3:] for row in stored}
         totals: dict[int, Sequence[int]] = {}
         bits: dict[int, int] = defaultdict(int)
         rows = []
@@ -141,20 +142,21 @@ class Ledger:
             totals[symptom_id] = _sum(totals.get(symptom_id, ()), counts, 1)
             bits[symptom_id] |= BIT[status]
             rows.append((*key, status, *_NO_TRIAGE, *counts))
-        insert_rows(self._connection, clusters, rows, add=COUNTERS)
+        add_rows(self._connection, clusters, rows, COUNTERS)
         if suspected := [symptom_id for symptom_id, counts in totals.items() if counts[_SUSPECTS] > 0]:
             newly = symptoms.update().where(symptoms.c.id.in_(suspected), symptoms.c.suspects == 0)
-            execute(newly.values(regressed_at=now()))
-        execute(_ADD_TO_SYMPTOM, [self._symptom_change(key, counts, bits[key]) for key, counts in totals.items()])
+            self._connection.execute(newly.values(regressed_at=now()))
+        per_symptom = (self._symptom_change(key, counts, bits[key]) for key, counts in totals.items())
+        execute_each(self._connection, _ADD_TO_SYMPTOM, per_symptom)
 
     def _symptom_change(self, symptom_id: int, counts: Sequence[int], bits: int) -> dict[str, object]:
         dates = self._dates[symptom_id]
-        added = {f"add_{name}": count for name, count in zip(COUNTERS, counts, strict=True)}
-        return {"symptom": symptom_id, "bits": bits, "first": min(dates), "last": max(dates), **added}
+        first, last = Moment.seconds(min(dates)), Moment.seconds(max(dates))
+        return dict(zip(_ADDED, counts, strict=True), symptom=symptom_id, bits=bits, first=first, last=last)
 
     def _post_counts(self, table: Table, changes: dict[Key, int]) -> None:
         rows = [(*key, count) for key, count in changes.items() if count]
-        insert_rows(self._connection, table, rows, add=("reports",))
+        add_rows(self._connection, table, rows, ("reports",))
         if lowered := [dict(zip(table.c.keys(), row, strict=True)) for row in rows if row[-1] < 0]:
             by_key = (column == bindparam(column.name) for column in table.primary_key)
             self._connection.execute(table.delete().where(table.c.reports == 0, *by_key), lowered)

@@ -9,9 +9,9 @@ from datetime import datetime
 from typing import NamedTuple
 
 from msgspec.structs import asdict
-from sqlalchemy import Connection, bindparam, select
+from sqlalchemy import Connection, select
 
-from app.db.database import next_id
+from app.db.direct import next_id, rows_where
 from app.db.tables import symptoms
 from app.services.records import Signed
 from app.services.tokens import new_id
@@ -26,11 +26,6 @@ class Node(NamedTuple):
     signature: str
 
 
-_NODES = select(*(symptoms.c[name] for name in Node._fields))
-_BY_ID = _NODES.where(symptoms.c.id.in_(bindparam("ids", expanding=True)))
-_BY_SIGNATURE = _NODES.where(symptoms.c.signature_hash.in_(bindparam("hashes", expanding=True)))
-
-
 class Lineage:
     """Remembers what it has read, so make a new one after a merge."""
 
@@ -40,11 +35,12 @@ class Lineage:
 
     def load(self, ids: Collection[int]) -> None:
         if missing := [symptom_id for symptom_id in ids if symptom_id not in self._nodes]:
-            self._nodes |= {row.id: Node(*row) for row in self._connection.execute(_BY_ID, {"ids": missing})}
+            self._nodes |= {node.id: node for node in self._find("id", missing)}
 
     def path(self, symptom_id: int) -> list[Node]:
         """The symptom itself, then each that it was merged into."""
-        self.load([symptom_id])
+        if symptom_id not in self._nodes:
+            self.load([symptom_id])
         nodes = [self._nodes[symptom_id]]
         return nodes if nodes[0].merged_into is None else nodes + self.path(nodes[0].merged_into)
 
@@ -62,8 +58,7 @@ class Lineage:
     def find_or_create(self, sightings: Iterable[tuple[Signed, datetime]]) -> dict[int, int]:
         """Symptom ids by signature hash."""
         wanted = {signed.signature_hash: (signed, seen_at) for signed, seen_at in sightings}
-        rows = self._connection.execute(_BY_SIGNATURE, {"hashes": list(wanted)}) if wanted else ()
-        found = {row.signature_hash: Node(*row) for row in rows}
+        found = {node.signature_hash: node for node in self._find("signature_hash", wanted)}
         for signature_hash, (signed, seen_at) in wanted.items():
             node = found.get(signature_hash)
             if node is None:
@@ -78,3 +73,6 @@ class Lineage:
 
     def describe(self, symptom_id: int, signed: Signed) -> None:
         self._connection.execute(symptoms.update().where(symptoms.c.id == symptom_id), asdict(signed))
+
+    def _find(self, column: str, values: Iterable[int]) -> Iterable[Node]:
+        return map(Node._make, rows_where(self._connection, symptoms, Node._fields, (column,), zip(values)))

@@ -2,24 +2,23 @@
 
 from collections.abc import Iterable
 
-from sqlalchemy import Connection, bindparam, select
+from sqlalchemy import Connection
 
 from app.db.database import upsert
+from app.db.direct import rows_where
 from app.db.tables import state
 from app.services.tokens import new_id
 
 CATALOGUE = "catalogue revision"
 VOTES = "votes revision"
 
-_VALUE = select(state.c.value).where(state.c.name == bindparam("name"))
-
 
 def get(connection: Connection, name: str) -> str:
-    return connection.scalar(_VALUE, {"name": name}) or ""
+    return among(connection, [name]).get(name, "")
 
 
-def among(connection: Connection, names: Iterable[str]) -> set[str]:
-    return set(connection.scalars(select(state.c.name).where(state.c.name.in_(list(names)))))
+def among(connection: Connection, names: Iterable[str]) -> dict[str, str]:
+    return dict(rows_where(connection, state, ("name", "value"), ("name",), zip(names)))
 
 
 def put(connection: Connection, name: str, value: str) -> None:

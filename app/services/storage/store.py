@@ -8,9 +8,9 @@ from typing import Any, NamedTuple
 from msgspec.structs import asdict, replace
 from sqlalchemy import ColumnElement, Connection, Select, bindparam, exists, false, or_, select, true
 
-from app.db.bulk import insert_rows
-from app.db.database import next_id, upsert
-from app.db.tables import clusters, documents, events, reports, symptoms
+from app.db.database import upsert
+from app.db.direct import insert_rows, next_id, rows_where
+from app.db.tables import Moment, clusters, documents, events, reports, symptoms
 from app.services.errors import Gone, NotFound
 from app.services.records import Analysed, Report, now, week_of
 from app.services.storage import state
@@ -20,11 +20,9 @@ from app.services.tokens import new_id
 
 REPORTS = select(*(reports.c[name] for name in Report.__struct_fields__))
 
-_KNOWN_TEXTS = select(reports.c.text_hash).where(
-    reports.c.text_hash.in_(bindparam("hashes", expanding=True)), reports.c.first_copy == true()
-)
 _UPDATE = reports.update().where(reports.c.id == bindparam("report"))
-_row_of = attrgetter(*reports.c.keys())
+_TEXT_KEY = ("text_hash", "first_copy")
+_columns_of = attrgetter(*reports.c.keys())
 
 
 class NewReport(NamedTuple):
@@ -98,7 +96,8 @@ def insert(connection: Connection, batch: Sequence[NewReport]) -> list[tuple[Rep
     signed = [(new.analysed.symptom, date) for new, date in zip(batch, dates, strict=True) if new.analysed.symptom]
     symptom_ids = ledger.lineage.find_or_create(signed)
     rows = []
-    texts = set(connection.scalars(_KNOWN_TEXTS, {"hashes": [new.analysed.facts.text_hash for new in batch]}))
+    first_copies = ((new.analysed.facts.text_hash, True) for new in batch)
+    texts = {known for (known,) in rows_where(connection, reports, ("text_hash",), _TEXT_KEY, first_copies)}
     for report_id, (new, seen_at) in enumerate(zip(batch, dates, strict=True), next_id(connection, reports)):
         facts, symptom = new.analysed.facts, new.analysed.symptom
         report = Report(
@@ -119,6 +118,12 @@ def insert(connection: Connection, batch: Sequence[NewReport]) -> list[tuple[Rep
     insert_rows(connection, documents, [(row.id, new.analysed.body) for row, new in zip(rows, batch, strict=True)])
     ledger.post()
     return list(zip(rows, _placements(ledger, rows), strict=True))
+
+
+def _row_of(report: Report) -> tuple[Any, ...]:
+    dates = {"received_at": Moment.seconds(report.received_at), "seen_at": Moment.seconds(report.seen_at)}
+    row: tuple[Any, ...] = _columns_of(replace(report, **dates))
+    return row
 
 
 def _placements(ledger: Ledger, rows: list[Report]) -> list[Placement | None]:

@@ -7,7 +7,7 @@ import msgspec
 from msgspec import Struct
 from sqlalchemy import ColumnElement, Connection, func, or_, select, true
 
-from app.db.database import next_id
+from app.db.direct import next_id
 from app.db.tables import documents, reports, symptoms
 from app.services.intake.jobs import Revision
 from app.services.records import HEADER_BYTES, Report, to_json, unpacked_size

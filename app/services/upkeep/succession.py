@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from sqlalchemy import Connection, exists, func, select
 
-from app.db.database import next_id
+from app.db.direct import next_id
 from app.db.tables import clusters, events, reports, symptoms
 from app.services.desk import merging
 from app.services.records import Report
