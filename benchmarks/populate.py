@@ -32,7 +32,7 @@ def main() -> None:
     chance, snapshot = random.Random(0), edits.NOT_LOADED
 
     def read(text: str) -> Analysed:
-        return jobs.prepare(snapshot, [[Upload(None, text.encode())]], len(text) * 2)[0][0]
+        return jobs.prepare(snapshot, [[Upload(None, text.encode())]], len(text) * 2).first[0]
 
     samples = [read(report(number)) for number in range(min(options.distinct, options.reports))]
     symptoms = [read(report(0, 0, error)).symptom for error in ERRORS]

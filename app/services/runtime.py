@@ -5,7 +5,7 @@ import hmac
 from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import asynccontextmanager, suppress
-from typing import Concatenate, NamedTuple
+from typing import Any, Concatenate, NamedTuple
 
 from sqlalchemy import Connection
 
@@ -15,17 +15,23 @@ from app.db.database import CONNECTIONS, Database, Unavailable
 from app.services.desk import edits
 from app.services.intake import jobs
 from app.services.intake.groups import Groups
-from app.services.intake.ingest import Retry, StaleCatalogue, Submission, Writer
+from app.services.intake.ingest import Receipt, Retry, StaleCatalogue, Submission, Writer
 from app.services.intake.pool import Pool
 from app.services.intake.snapshot import Snapshot
-from app.services.records import Analysed
+from app.services.records import Analysed, unpack
+from app.services.storage import store
 from app.services.storage.store import NewReport, Placement, new_report_id
 from app.services.tokens import derive, hash_secret, new_secret
 
 _BULK_BYTES = 256 * 1024
 _GZIP = b"\x1f\x8b"
 
-type Prepared = tuple[str, Analysed, bytes]  # the revision of the catalogue that read it, what to store, the answer
+
+class Prepared(NamedTuple):
+    snapshot: Snapshot  # that read it
+    analysed: Analysed
+    advice: asyncio.Future[list[jobs.Advice] | None]  # for its whole group; None if the worker failed
+    place: int  # in that group
 
 
 class Submitted(NamedTuple):
@@ -123,19 +129,32 @@ class Service:
         retry: Retry | None,
     ) -> Submitted:
         while True:
-            catalogue_revision, analysed, answer = await prepare(uploads)
-            report = NewReport(analysed, new_report_id(), columns={"secret_hash": hash_secret(secret)})
+            prepared = await prepare(uploads)
+            report = NewReport(prepared.analysed, new_report_id(), columns={"secret_hash": hash_secret(secret)})
             try:
-                receipt = await self._writer.commit(Submission(report, catalogue_revision, retry))
+                receipt = await self._writer.commit(Submission(report, prepared.snapshot.edits.revision, retry))
             except StaleCatalogue:
                 await self.read(self.refresh)
             else:
-                return Submitted(receipt.public_id, secret, receipt.placement, answer)
+                return Submitted(receipt.public_id, secret, receipt.placement, await self._answer(prepared, receipt))
+
+    async def _answer(self, prepared: Prepared, receipt: Receipt) -> bytes:
+        """The report is stored by now, so its sender must get the secret even if the worker has died."""
+        if advised := await asyncio.shield(prepared.advice):
+            advice = advised[prepared.place]
+        else:
+            advice = await asyncio.to_thread(lambda: jobs.advice(prepared.snapshot, unpack(prepared.analysed.body)))
+        if advice.fault:
+            with suppress(Unavailable):
+                await self.write(store.flag, receipt.public_id, advice.fault)
+        return advice.answer
 
     async def _prepare(self, group: Sequence[Sequence[Upload]], *, large: bool = False) -> list[Prepared]:
         snapshot, run = self.snapshot, self.pool.run_long if large else self.pool.run
-        results = await run(jobs.prepare, snapshot, group, self.settings.max_report_bytes)
-        return [(snapshot.edits.revision, *result) for result in results]
+        early: jobs.Early[list[Analysed], Any] = await run(
+            jobs.prepare, snapshot, group, self.settings.max_report_bytes
+        )
+        return [Prepared(snapshot, analysed, early.rest, place) for place, analysed in enumerate(early.first)]
 
     async def _prepare_large(self, uploads: Sequence[Upload]) -> Prepared:
         return (await self._prepare([uploads], large=True))[0]

@@ -4,6 +4,7 @@ import pytest
 
 from app.config import Settings
 from app.db.migrate import migrate
+from app.services.intake.jobs import Early
 from app.services.runtime import Service
 from tests.support.audit import assert_counts_are_right
 
@@ -15,7 +16,12 @@ def service(new_database):
     migrate(service.database)
 
     async def run_here(job, snapshot, *arguments):
-        return job(snapshot, *arguments)
+        result = job(snapshot, *arguments)
+        if not isinstance(result, Early):
+            return result
+        rest = asyncio.get_running_loop().create_future()
+        rest.set_result(result.rest())
+        return Early(result.first, rest)
 
     service.pool.run = service.pool.run_long = run_here
     with asyncio.Runner() as runner:

@@ -36,7 +36,7 @@ ACTIONS = "add add add delete rewrite reprocess vote merge merge unmerge triage"
 
 @cache
 def analysed(number):
-    return jobs.prepare(edits.NOT_LOADED, [[Upload(None, TEXTS[number % len(TEXTS)].encode())]], 10_000)[0][0]
+    return jobs.prepare(edits.NOT_LOADED, [[Upload(None, TEXTS[number % len(TEXTS)].encode())]], 10_000).first[0]
 
 
 @pytest.fixture(scope="module")

@@ -1,6 +1,6 @@
 """The work on report text, which runs in worker processes. No database here."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from itertools import batched
 from typing import NamedTuple
@@ -24,6 +24,18 @@ class RedactionFailed(Exception):
     """Nothing may be stored."""
 
 
+class Early[First, Rest](NamedTuple):
+    """Part of a job's result, sent on ahead. `rest` is a function in the worker, and a future for the caller."""
+
+    first: First
+    rest: Rest
+
+
+class Advice(NamedTuple):
+    answer: bytes  # JSON
+    fault: str | None  # the class of what a known issue's advice raised
+
+
 class Revision(NamedTuple):
     """A stored report to read again."""
 
@@ -32,7 +44,7 @@ class Revision(NamedTuple):
 
 
 def diagnose(snapshot: Snapshot, uploads: Sequence[Upload], limit: int) -> tuple[Document, Answer]:
-    return _diagnosed(snapshot, [uploads], limit)[0]
+    return answered(snapshot, *_read(snapshot, [uploads], limit))
 
 
 def answered(snapshot: Snapshot, document: Document) -> tuple[Document, Answer]:
@@ -49,10 +61,17 @@ def answer_json(snapshot: Snapshot, uploads: Sequence[Upload], limit: int) -> by
     return msgspec.json.encode(diagnose(snapshot, uploads, limit)[1])
 
 
-def prepare(snapshot: Snapshot, group: Sequence[Sequence[Upload]], limit: int) -> list[tuple[Analysed, bytes]]:
-    """For each report, what to store and the answer as JSON."""
-    diagnosed = _diagnosed(snapshot, group, limit)
-    return [(pack(document), msgspec.json.encode(answer)) for document, answer in diagnosed]
+def prepare(
+    snapshot: Snapshot, group: Sequence[Sequence[Upload]], limit: int
+) -> Early[list[Analysed], Callable[[], list[Advice]]]:
+    """For each report, what to store. The advice is not stored, so it is written during the commit."""
+    documents = _read(snapshot, group, limit)
+    return Early(list(map(pack, documents)), lambda: [advice(snapshot, document) for document in documents])
+
+
+def advice(snapshot: Snapshot, document: Document) -> Advice:
+    advised, answer = answered(snapshot, document)
+    return Advice(msgspec.json.encode(answer), None if advised is document else advised.examination.fault)
 
 
 def prepare_each(
@@ -124,12 +143,11 @@ def check_known_issues(snapshot: Snapshot, documents: Sequence[str]) -> list[str
 def warm_up(snapshot: Snapshot) -> None:
     """Tables and patterns are built on first use, which should not be a reporter's."""
     example = Upload(None, b"RX 6700 XT, torch 2.4.0+rocm6.1\nRuntimeError: HIP error: out of memory")
-    prepare(snapshot, [[example]], 1024)
+    prepare(snapshot, [[example]], 1024).rest()
 
 
-def _diagnosed(snapshot: Snapshot, group: Sequence[Sequence[Upload]], limit: int) -> list[tuple[Document, Answer]]:
-    reports = [(_redact(assemble(uploads, limit)), Corrections()) for uploads in group]
-    return [answered(snapshot, document) for document in _examined(snapshot, reports)]
+def _read(snapshot: Snapshot, group: Sequence[Sequence[Upload]], limit: int) -> list[Document]:
+    return list(_examined(snapshot, [(_redact(assemble(uploads, limit)), Corrections()) for uploads in group]))
 
 
 def _examined(snapshot: Snapshot, reports: Sequence[tuple[str, Corrections]]) -> Iterator[Document]:

@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import Any, Concatenate
 
 import app
+from app.services.intake.jobs import Early
 from app.services.intake.snapshot import Snapshot
 from app.services.intake.worker import LENGTH, JobFailed, frame
 
@@ -26,6 +27,7 @@ class _Worker(asyncio.SubprocessProtocol):
         self.replies: deque[asyncio.Future[Any]] = deque()
         self.on_long_job = False
         self.gone = asyncio.Event()
+        self._rest: asyncio.Future[Any] | None = None  # of a job that has answered early
         self._holds: Snapshot | None = None
         self._received = bytearray()
 
@@ -53,10 +55,17 @@ class _Worker(asyncio.SubprocessProtocol):
 
     def connection_lost(self, exc: Exception | None) -> None:
         self.gone.set()
-        while self.replies:
+        while self.replies or self._rest:
             self._answer(JobFailed("the worker stopped"))
 
     def _answer(self, result: object) -> None:
+        if self._rest:
+            self._rest.set_result(None if isinstance(result, Exception) else result)
+            self._rest = None
+            return
+        if isinstance(result, Early):
+            self._rest = asyncio.get_running_loop().create_future()
+            result = Early(result.first, self._rest)
         reply = self.replies.popleft()
         if reply.cancelled():
             return

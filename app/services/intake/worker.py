@@ -5,10 +5,11 @@ import pickle
 import signal
 import struct
 import sys
+from collections.abc import Callable
 from typing import Any
 
 from app.analysis.text import BadInput
-from app.services.intake.jobs import RedactionFailed
+from app.services.intake.jobs import Early, RedactionFailed
 from app.services.intake.snapshot import Snapshot
 
 JOB_SECONDS = 120
@@ -30,26 +31,37 @@ def serve() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     if hasattr(signal, "SIGPIPE"):
         signal.signal(signal.SIGPIPE, signal.SIG_DFL)  # end quietly if the parent was killed
-    source, sink = sys.stdin.buffer, sys.stdout.buffer
+    source = sys.stdin.buffer
     snapshot: Any = None
     while header := source.read(LENGTH.size):
         fresh, job, arguments = pickle.loads(source.read(*LENGTH.unpack(header)))
         if fresh:
             snapshot = _adopt(fresh, snapshot)
-        # Ends this process if a job never would. Its parent then starts another.
-        _alarm(JOB_SECONDS)
-        try:
-            result = job(snapshot, *arguments)
-        except (BadInput, RedactionFailed) as error:
-            result = error
-        except Exception as error:
-            result = JobFailed(type(error).__name__)
-        _alarm(0)
-        sink.write(frame(result))
-        sink.flush()
+        result = _attempt(job, snapshot, *arguments)
+        if isinstance(result, Early):
+            _send(Early(result.first, None))
+            result = _attempt(result.rest)
+        _send(result)
         del arguments, result
         if fresh:
             gc.freeze()  # the catalogue and tables need not be walked at every collection
+
+
+def _attempt(work: Callable[..., object], *arguments: object) -> object:
+    _alarm(JOB_SECONDS)  # ends this process if a job never would; its parent then starts another
+    try:
+        return work(*arguments)
+    except (BadInput, RedactionFailed) as error:
+        return error
+    except Exception as error:
+        return JobFailed(type(error).__name__)
+    finally:
+        _alarm(0)
+
+
+def _send(result: object) -> None:
+    sys.stdout.buffer.write(frame(result))
+    sys.stdout.buffer.flush()
 
 
 def _adopt(fresh: Snapshot, held: Snapshot | None) -> Snapshot:

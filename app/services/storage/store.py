@@ -156,6 +156,11 @@ def update(connection: Connection, changes: Sequence[tuple[Report, Report]]) -> 
     ledger.post()
 
 
+def flag(connection: Connection, public_id: str, fault: str) -> None:
+    report = get(connection, public_id)
+    update(connection, [(report, replace(report, fault=fault))])
+
+
 def rewrite(
     connection: Connection, changes: Sequence[tuple[Report, Report]], readings: Sequence[Analysed]
 ) -> list[Report]:
