@@ -105,22 +105,30 @@ def _fall_back_on(traces: Iterator[Claim], verdicts: Verdicts) -> None:
         verdicts.believed[trace.name] = trace
 
 
-def read_environment(lines: Lines) -> Environment:
-    report = reporters_part(Report(lines.text))
+def read_environments(texts: Sequence[Lines]) -> list[Environment]:
+    """Reader by reader, which is quicker than report by report."""
+    reports = [reporters_part(Report(lines.text)) for lines in texts]
+    statements: list[list[Statement]] = [[] for _ in reports]
+    for reader in READERS:
+        for found, said in zip(statements, map(reader, reports), strict=True):
+            found += said
+    return list(map(_resolved, texts, reports, statements))
+
+
+def _resolved(lines: Lines, report: Report, statements: list[Statement]) -> Environment:
     verdicts = Verdicts()
     devices: list[Device] = []
     found_variables: list[Variable] = []
     found_packages: list[Package] = []
-    for reader in READERS:
-        for statement in reader(report):
-            if isinstance(statement, Claim):
-                verdicts.add(statement)
-            elif isinstance(statement, Device):
-                devices.append(statement)
-            elif isinstance(statement, Variable):
-                found_variables.append(statement)
-            else:
-                found_packages.append(statement)
+    for statement in statements:
+        if isinstance(statement, Claim):
+            verdicts.add(statement)
+        elif isinstance(statement, Device):
+            devices.append(statement)
+        elif isinstance(statement, Variable):
+            found_variables.append(statement)
+        else:
+            found_packages.append(statement)
 
     settle_system(verdicts)
     if _names_no_system(verdicts):

@@ -2,10 +2,10 @@
 
 from collections.abc import Sequence
 
-from app.analysis.environment import read_environment
+from app.analysis.environment import read_environments
 from app.analysis.lines import Lines
 from app.analysis.model import Reading
-from app.analysis.symptoms.reader import read_symptom
+from app.analysis.symptoms.reader import read_symptoms
 
 # Raise this when the same text would be read differently, so that stored reports are read again.
 ANALYSIS_VERSION = 1
@@ -16,5 +16,5 @@ def read(text: str) -> Reading:
 
 
 def read_each(reports: Sequence[Lines]) -> list[Reading]:
-    failures = [read_symptom(lines) for lines in reports]
-    return [Reading(read_environment(lines), *failure) for lines, failure in zip(reports, failures, strict=True)]
+    parts = zip(read_environments(reports), read_symptoms(reports), strict=True)
+    return [Reading(environment, *failure) for environment, failure in parts]

@@ -2,14 +2,14 @@
 
 import pytest
 
-from app.analysis.environment import read_environment
+from app.analysis.environment import read_environments
 from app.analysis.lines import Lines
 
 CARD = ("Radeon RX 7900 XTX", "gfx1100", "ok")
 
 
 def environment_of(report):
-    return read_environment(Lines(report))
+    return read_environments([Lines(report)])[0]
 
 
 def test_a_healthy_machine_is_described_in_full(machine):

@@ -1,5 +1,7 @@
 """Puts a report's symptom together."""
 
+from collections.abc import Sequence
+
 from app.analysis.frames import Stacks
 from app.analysis.lines import Lines
 from app.analysis.model import ErrorLine, Frame, Symptom
@@ -73,10 +75,9 @@ def _symptom(lines: Lines, stacks: Stacks, choice: Choice) -> Symptom:
     )
 
 
-def _choice(lines: Lines) -> Choice | None:
+def _choice(lines: Lines, raised: list[Hit]) -> Choice | None:
     if hit := own_title(lines):
         return Choice(hit, [], [])
-    raised = list(find_exceptions(lines))
     messages = Messages(lines, raised)
     if (choice := choose(lines, messages.printed() + raised)) and choice.hit.rank > Rank.TOLD:
         return choice
@@ -86,8 +87,13 @@ def _choice(lines: Lines) -> Choice | None:
     return Choice(hit, [], []) if hit else None
 
 
-def read_symptom(lines: Lines) -> tuple[Symptom | None, tuple[Frame, ...]]:
-    """The report's symptom, if it shows a failure, and the frames nearest to it."""
-    choice = _choice(lines)
-    stacks = Stacks(lines, choice.hit.offset if choice else len(lines.text))
-    return (_symptom(lines, stacks, choice) if choice else None), stacks.frames
+def read_symptoms(texts: Sequence[Lines]) -> list[tuple[Symptom | None, tuple[Frame, ...]]]:
+    """Each report's symptom, if it shows a failure, and the frames nearest to it."""
+    raised = [list(find_exceptions(lines)) for lines in texts]
+    choices = list(map(_choice, texts, raised))
+    cases = list(zip(texts, choices, strict=True))
+    stacks = [Stacks(lines, choice.hit.offset if choice else len(lines.text)) for lines, choice in cases]
+    return [
+        (_symptom(lines, near, choice) if choice else None, near.frames)
+        for (lines, choice), near in zip(cases, stacks, strict=True)
+    ]
