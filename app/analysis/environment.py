@@ -111,8 +111,8 @@ def read_environments(texts: Sequence[Lines]) -> list[Environment]:
     statements: list[list[Statement]] = [[] for _ in reports]
     for reader in READERS:
         for found, said in zip(statements, map(reader, reports), strict=True):
-            found += said
-    return list(map(_resolved, texts, reports, statements))
+            found.extend(said)
+    return list(map(_resolved, texts, reports, statements, strict=True))
 
 
 def _resolved(lines: Lines, report: Report, statements: list[Statement]) -> Environment:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from functools import cache
 from itertools import chain
+from operator import attrgetter
 
 from app.analysis.lines import Lines
 from app.analysis.model import Frame
@@ -12,9 +13,10 @@ from app.analysis.symptoms.messages import compiled, load_data
 MOST_FRAMES = 400
 _REACH = 150_000  # characters either side of the failure
 _LONGEST_NAME = 200
+_line_of = attrgetter("line")
 
 # The source lines under a frame, in a look-ahead so that frames that share a line are all found.
-_INDENTED = r"(?:\n(?! {0,12}(?:\| {1,8})?File \"| {2,12}\| \S| {2,12}\+-)(?:   |  \||-{1,6}> ).*){0,30}+"
+_INDENTED = r"(?:\n(?:(?=   |  \|)(?! {0,12}+(?:\| {1,8})?File \"| {2,12}+(?:\| \S|\+-))|-{1,6}> ).*+){0,30}+"
 _UNINDENTED = r"(?:\n(?!File \"|[\w.]{0,200}(?:Error|Exception)\b).+(?:\n[~^]+$)?)?"
 _BODY = rf"(?=(?:.{{0,200}}+(?P<body>{_INDENTED}))?)"
 _PLAIN_BODY = rf"(?=.{{0,200}}+(?P<body>(?(flush){_UNINDENTED}|{_INDENTED})))"
@@ -25,7 +27,7 @@ _FUNCTION = r"(?P<function>[\w.<>*]{1,200})"
 _PYTHON_FORMATS = (
     (
         'File "',
-        rf'File (?P<flush>(?<=\nFile ))?"(?P<file>[^"\n]{{0,400}}+)", line \d+(?:,? in {_FUNCTION})?{_PLAIN_BODY}',
+        rf'File (?P<flush>(?<=\nFile ))?"(?P<file>[^"]{{0,400}}+)", line \d+(?:,? in {_FUNCTION})?{_PLAIN_BODY}',
     ),
     # IPython 8 and later, VS Code's links included, and then IPython 7.
     ("-> ", rf"\nFile (?!\")(?P<file>.{{1,400}}?):\d{{1,7}}\]?(?:\(\S{{1,600}}\))?(?:, in {_FUNCTION}|$){_BODY}"),
@@ -78,8 +80,9 @@ def _matches(lines: Lines, formats: tuple[tuple[str, str], ...], near: int) -> I
 def _python_frames(lines: Lines, near: int) -> Iterator[Frame]:
     for match in _matches(lines, _PYTHON_FORMATS, near):
         file, function, body = match.group("file", "function", "body")
-        number = lines.number(match.start() + 1)
-        yield Frame(number, number + (body or "").count("\n"), file, function or "", _in_library(file))
+        if "\n" not in file:  # far quicker here than in the pattern
+            number = lines.number(match.start() + 1)
+            yield Frame(number, number + (body or "").count("\n"), file, function or "", _in_library(file))
 
 
 def _function_and_file(rest: str) -> tuple[str, str]:
@@ -105,7 +108,7 @@ def _nearest(frames: Iterator[Frame], number: int) -> list[Frame]:
     kept = list(frames)
     if len(kept) > MOST_FRAMES // 2:
         kept = sorted(kept, key=lambda frame: abs(frame.line - number))[: MOST_FRAMES // 2]
-    return sorted(kept, key=lambda frame: frame.line)
+    return sorted(kept, key=_line_of)
 
 
 class Stacks:
@@ -118,4 +121,4 @@ class Stacks:
 
     @property
     def frames(self) -> tuple[Frame, ...]:
-        return tuple(sorted(self.python + self.native, key=lambda frame: frame.line) if self.native else self.python)
+        return tuple(sorted(self.python + self.native, key=_line_of) if self.native else self.python)

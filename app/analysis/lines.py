@@ -77,7 +77,7 @@ class Lines:
 
     @cached_property
     def lower_data(self) -> bytes:
-        return self.data.lower()
+        return self.lower.encode("ascii", "replace")
 
     @cached_property
     def all(self) -> list[str]:

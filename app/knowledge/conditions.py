@@ -79,7 +79,6 @@ def parse_condition(source: str) -> Condition:
     return Condition(tuple(tuple(map(_parse_clause, part.split(" and "))) for part in words.split(" or ")))
 
 
-@lru_cache(maxsize=4096)
 def facts_in(source: str) -> frozenset[str]:
     return frozenset(clause.fact for clause in parse_condition(source).clauses)
 

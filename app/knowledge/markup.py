@@ -3,7 +3,8 @@
 import re
 
 _BACKTICKS = re.compile(r"`+")
-_ACTIVE = re.compile(r"[\\`*\[\]<>|&~#!@]|(?<![^\W_])_|_(?![^\W_])|:(?=//)|(?<=www)\.")
+# One class first, which the search skips to. `_` counts at the edge of a word, and `:` and `.` in a link.
+_ACTIVE = re.compile(r"[\\`*\[\]<>|&~#!@_:.](?:(?<![_:.])|(?<=_)(?:(?<![^\W_]_)|(?![^\W_]))|(?<=:)(?=//)|(?<=www\.))")
 
 
 def _ticks(text: str, least: int) -> str:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable
+from functools import lru_cache
 from typing import NamedTuple
 
 from app.analysis.hardware import is_target
@@ -130,11 +131,19 @@ class Unfillable(LookupError):
 
 
 def fill(template: str, machine: Machine) -> str:
-    def value(found: re.Match[str]) -> str:
-        placeholder = PLACEHOLDERS[found[1]]
+    if "{{" not in template:
+        return template
+    parts = list(_parts(template))
+    for place in range(1, len(parts), 2):
+        placeholder = PLACEHOLDERS[parts[place]]
         text = placeholder.value(machine) or placeholder.unknown
         if text is None:
-            raise Unfillable(found[1])
-        return text
+            raise Unfillable(parts[place])
+        parts[place] = text
+    return "".join(parts)
 
-    return PLACEHOLDER.sub(value, template) if "{{" in template else template
+
+@lru_cache(maxsize=2048)
+def _parts(template: str) -> tuple[str, ...]:
+    """Text and placeholders' names, by turns."""
+    return tuple(PLACEHOLDER.split(template))

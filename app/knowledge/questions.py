@@ -6,7 +6,7 @@ from functools import cache
 
 import msgspec
 
-from app.knowledge.conditions import facts_in, parse_condition
+from app.knowledge.conditions import parse_condition
 from app.knowledge.data_files import read_toml
 from app.knowledge.facts import Facts
 from app.knowledge.model import Question
@@ -28,15 +28,11 @@ def shared_questions() -> dict[str, SharedInquiry]:
     return msgspec.convert(read_toml("questions.toml"), dict[str, SharedInquiry])
 
 
-def _own_questions(issue: KnownIssue) -> dict[str, Inquiry]:
-    return {f"{issue.slug}.{number}": question for number, question in enumerate(issue.questions)}
-
-
 def questions_of(issues: Sequence[KnownIssue]) -> dict[str, Inquiry]:
     """All that could be asked about these issues, by name."""
     questions: dict[str, Inquiry] = dict(shared_questions())
     for issue in issues:
-        questions |= _own_questions(issue)
+        questions |= issue.named_questions
     return questions
 
 
@@ -73,19 +69,17 @@ def _worth(candidates: Sequence[tuple[KnownIssue, int]], facts: Facts, pool: dic
     worth: dict[str, float] = defaultdict(float)
     total = sum(score for _, score in candidates) or 1
     for issue, score in candidates:
-        for place, name in enumerate([*_own_questions(issue), *issue.asks]):
+        for place, name in enumerate([*issue.named_questions, *issue.asks]):
             worth[name] += score / total * 8 / (place + 1)
     for name in _always_worth_asking(str(facts["family"])):
         worth[name] += 1
     settling = {name: pool[name].settles for name in worth if pool[name].settles}
     at_stake = {fact: 0.0 for settles in settling.values() for fact in settles if facts[fact] is None}
     for issue, score in candidates:
-        for clue in issue.evidence:
-            if clue.text or clue.error or not (unknown := at_stake.keys() & facts_in(clue.when)):
-                continue
-            if parse_condition(clue.when).holds(facts) is None:
-                for fact in unknown:
-                    at_stake[fact] += score / total * (8 if clue.rules_out else abs(clue.weight))
+        for named, condition, points in issue.stakes:
+            if not named.isdisjoint(at_stake) and condition.holds(facts) is None:
+                for fact in named & at_stake.keys():
+                    at_stake[fact] += score / total * points
     for name, settles in settling.items():
         worth[name] += max([at_stake.get(fact, 0) for fact in settles]) / 2
     return worth

@@ -3,13 +3,14 @@
 import tomllib
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
+from functools import cached_property
 from typing import Annotated
 
 import msgspec
 from msgspec import Meta, Struct, field
 
 from app.analysis.symptoms import FAMILIES
-from app.knowledge.conditions import parse_condition
+from app.knowledge.conditions import Condition, facts_in, parse_condition
 from app.knowledge.data_files import read_toml
 from app.knowledge.facts import NO_FAILURE, SYSTEMS, is_fact
 from app.knowledge.model import Fix, Risk
@@ -109,7 +110,7 @@ class Examples(_Table, frozen=True):
     never: Reports = ()
 
 
-class KnownIssue(_Table, frozen=True):
+class KnownIssue(_Table, frozen=True, dict=True):
     slug: Slug
     title: Annotated[str, Meta(min_length=1, max_length=200)]
     cause: Slug
@@ -132,6 +133,19 @@ class KnownIssue(_Table, frozen=True):
 
     def base_in(self, family: str) -> int:
         return self.base.get(family, 0) if isinstance(self.base, dict) else self.base
+
+    @cached_property
+    def named_questions(self) -> dict[str, Inquiry]:
+        return {f"{self.slug}.{number}": question for number, question in enumerate(self.questions)}
+
+    @cached_property
+    def stakes(self) -> list[tuple[frozenset[str], Condition, int]]:
+        """Each clue that rests on facts alone: those facts, its condition and the points that it could move."""
+        return [
+            (facts_in(clue.when), parse_condition(clue.when), 8 if clue.rules_out else abs(clue.weight))
+            for clue in self.evidence
+            if not (clue.text or clue.error)
+        ]
 
     @property
     def reach(self) -> tuple[str, ...]:

@@ -20,7 +20,7 @@ HEADER_BYTES = 18  # the longest that a zstd frame's header can be
 OLDER = 2  # the `week` of reports that no longer count as recent
 
 _MINOR_VERSION = re.compile(r"[0-9]{1,2}\.[0-9]{1,2}(?![0-9])")
-_COMPRESSOR = zstd.ZstdCompressor()  # making one takes half as long as using it
+_COMPRESSOR = zstd.ZstdCompressor(level=1)  # higher levels save little on a report, and making one each time is slow
 
 
 class Document(Struct, frozen=True):

@@ -18,14 +18,11 @@ _VERSION_FIELD = Phrase(
     "operating system|os:", r"[\s*:]{0,16}((?:version=\")?[12]\d\.(?:04|10)[^\n]{0,40})", not_after=TOKEN
 )
 # The field holds a build number or an abbreviation, which would mean nothing elsewhere.
-_SHORT_FIELDS = tuple(
-    (system, Phrase("operating system|os:", rf"[\s*:]{{0,16}}(?:{short})\b", not_after=TOKEN))
-    for system, short in (
-        ("windows", r"win|10\.0\.[12]\d{4}"),
-        ("ubuntu", "focal|jammy|noble|plucky|questing|resolute"),
-        ("fedora", r"fc? ?[34]\d"),
-        ("rhel", r"el ?(?:[789]|10)"),
-    )
+_SHORT_FIELD = Phrase(
+    "operating system|os:",
+    r"[\s*:]{0,16}(?:(?P<windows>win|10\.0\.[12]\d{4})|(?P<ubuntu>focal|jammy|noble|plucky|questing|resolute)"
+    r"|(?P<fedora>fc? ?[34]\d)|(?P<rhel>el ?(?:[789]|10)))\b",
+    not_after=TOKEN,
 )
 _LINUX_FIELD = Phrase("linux", r"(?![\w/-]|\.\w)", not_after=TOKEN)
 _NOT_THEIR_LINUX = Lazy(r" (?:kernel|firmware|driver|mint|<|\S{1,64} \d\.\d{1,2}\.\d|\d\.\d{1,2}\.\d|-- python|only)")
@@ -104,9 +101,8 @@ def read(report: Report) -> Iterator[Statement]:
     yield from _wsl(report)
     if (match := report.first(_VERSION_FIELD)) and system_named(match[1].removeprefix('version="')):
         yield Claim("os_name", match[1].removeprefix('version="'), match.start(1), FORM)
-    for system, phrase in _SHORT_FIELDS:
-        if match := report.first(phrase):
-            yield Claim("os", system, match.start(), _HINT)
+    for system, match in {str(match.lastgroup): match for match in reversed(report.find(_SHORT_FIELD))}.items():
+        yield Claim("os", system, match.start(), _HINT)
     if (match := report.first(_AFTER_LINUX)) and (source := standing(report, *match.span(), _OS)):
         yield Claim("os", match[1], match.start(), source)
     if match := report.first(_PYTHONS_NAME):

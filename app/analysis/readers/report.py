@@ -108,8 +108,8 @@ class Report:
         for cue, blocks in cues.items():
             pattern = _pattern(cue, phrase)
             if len(self.folded) < _LONG_TEXT:
-                end = blocks[-1] + _BLOCK + phrase.reach
-                found += islice(pattern.finditer(self.folded, blocks[0], end), most)
+                start, end = self.folded.find(cue, blocks[0]), blocks[-1] + _BLOCK + phrase.reach
+                found += islice(pattern.finditer(self.folded, start, end), most)
             else:
                 tries = map(pattern.match, repeat(self.folded), _outermost(self.folded, cue, blocks))
                 found += islice(filter(None, tries), most)

@@ -6,14 +6,15 @@ from collections.abc import Iterator
 
 from app.analysis.lines import Lines
 from app.analysis.symptoms.context import rank_in_context
-from app.analysis.symptoms.hits import Hit, both_ends, surroundings
+from app.analysis.symptoms.hits import Hit, both_ends, matches_from, surroundings
 from app.analysis.symptoms.messages import Rank
 from app.analysis.symptoms.normalise import normalise
 
 # Literal starts keep these quick; the class's whole name is then read backwards from the match.
-_ENDINGS = tuple(
-    re.compile(rf"{word}(?:\*{{0,2}}:(?!:)| *$)", re.MULTILINE) for word in (r"error(?<=[a-z\d]error)", "exception")
-)
+_ENDINGS = {
+    word: re.compile(rf"{word}{guard}(?:\*{{0,2}}:(?!:)| *$)", re.MULTILINE)
+    for word, guard in (("error", r"(?<=[a-z\d]error)"), ("exception", ""))
+}
 _BUILT_IN = frozenset(name.lower() for name in dir(builtins) if name.endswith("Error"))
 _NAME_BEFORE = re.compile(r"(?<![\w.])(?:[A-Za-z_]\w*\.)*_?[A-Za-z]?\w*$")
 # Other classes are known by their module: torch._dynamo.exc.Unsupported, subprocess.TimeoutExpired.
@@ -40,8 +41,8 @@ def _is_class(name: str) -> bool:
 
 def _names(lines: Lines) -> Iterator[tuple[int, int]]:
     text = lines.text
-    for ending in _ENDINGS:
-        for match in both_ends(ending.finditer(lines.lower)):
+    for word, ending in _ENDINGS.items():
+        for match in both_ends(matches_from(word, ending, lines.lower, 0, len(text))):
             name = _NAME_BEFORE.search(text, max(0, match.start() - 120), match.start())
             end = match.start() + len(match[0].rstrip(":* "))
             if name and _is_class(text[name.start() : end].rpartition(".")[2]):

@@ -1,5 +1,6 @@
 """A place in a report that may be its failure."""
 
+import re
 from collections import deque
 from collections.abc import Iterator
 from itertools import islice
@@ -27,6 +28,12 @@ class Hit(Struct):
     @property
     def is_fallback(self) -> bool:
         return self.message is None or self.message.is_fallback
+
+
+def matches_from(word: str, pattern: re.Pattern[str], text: str, start: int, end: int) -> Iterator[re.Match[str]]:
+    """For a pattern that starts with this word, which `str.find` reaches several times sooner."""
+    first = text.find(word, start, end)
+    return pattern.finditer(text, first if first >= 0 else end, end)
 
 
 def both_ends[Item](items: Iterator[Item]) -> list[Item]:

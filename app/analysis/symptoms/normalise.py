@@ -13,8 +13,9 @@ _PATH = re.compile(r"(?<![\w>/\\])(?:[A-Za-z]:[\\/]|~?/|\.{1,2}[\\/])(?:[^\s'\"`
 _RELATIVE_PATH = re.compile(r"(?<![\w./\\-])[\w.-]+(?:[\\/][\w.-]+)+\.\w{1,12}\b")
 _URL = re.compile(r"\b\w+://[^\s'\"]+")
 _LIBRARY = re.compile(r"[\w+-]+\.(?:so|dll|pyd)\b")
-_REPLACEMENTS = (
-    (re.compile(r"^(?:\[(?:Errno|WinError) -?\d+\] |\[?[Rr]ank ?\d+\]?:? |\{\{.*?\}\} )"), ""),
+_LABEL = re.compile(r"^(?:\[(?:Errno|WinError) -?\d+\] |\[?[Rr]ank ?\d+\]?:? |\{\{.*?\}\} )")
+_HAS_NUMBER = re.compile(r"[\d<]")
+_NUMBERS = (
     (re.compile(r"\bgfx\d\w{2,3}(?::\w+[+-])*"), "<gfx>"),
     (re.compile(r"\b0x[0-9a-fA-F]+\b|\b(?=[a-f-]*\d)[0-9a-f]{8}[0-9a-f-]*\b"), "<n>"),
     (
@@ -23,6 +24,8 @@ _REPLACEMENTS = (
     ),
     (re.compile(r"<n>(?:, ?<n>)+,?"), "<n>"),
     (re.compile(r"\b(rank|gpu|cuda|rocm|node|device)[_-]?\d+\b", re.IGNORECASE), r"\1<n>"),
+)
+_WORDINGS = (
     (re.compile(r"\b(?:CUDA|ROCm)(?= error)"), "HIP"),
     (re.compile(r"(?<=\w): '[^']*'$| \(<path>\)$"), ""),
     (re.compile(r"[‘’]"), "'"),
@@ -39,10 +42,12 @@ def normalise(message: str) -> str:
     # A first sentence of a word or two ("Failed.") says too little to end on.
     if tail := _TAIL.search(message, 12):
         message = message[: tail.start()]
-    message = _RELATIVE_PATH.sub(_path_stand_in, _PATH.sub(_path_stand_in, _URL.sub("<url>", message)))
+    if "/" in message or "\\" in message:
+        message = _RELATIVE_PATH.sub(_path_stand_in, _PATH.sub(_path_stand_in, _URL.sub("<url>", message)))
     message = message.rstrip("`*│| .:,")
     if message.endswith('"') and message.count('"') % 2:
         message = message[:-1]
-    for pattern, replacement in _REPLACEMENTS:
+    message = _LABEL.sub("", message)
+    for pattern, replacement in _NUMBERS + _WORDINGS if _HAS_NUMBER.search(message) else _WORDINGS:
         message = pattern.sub(replacement, message)
     return " ".join(message.split())[:_LONGEST]

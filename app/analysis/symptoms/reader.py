@@ -90,7 +90,7 @@ def _choice(lines: Lines, raised: list[Hit]) -> Choice | None:
 def read_symptoms(texts: Sequence[Lines]) -> list[tuple[Symptom | None, tuple[Frame, ...]]]:
     """Each report's symptom, if it shows a failure, and the frames nearest to it."""
     raised = [list(find_exceptions(lines)) for lines in texts]
-    choices = list(map(_choice, texts, raised))
+    choices = list(map(_choice, texts, raised, strict=True))
     cases = list(zip(texts, choices, strict=True))
     stacks = [Stacks(lines, choice.hit.offset if choice else len(lines.text)) for lines, choice in cases]
     return [

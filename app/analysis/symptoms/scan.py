@@ -11,7 +11,7 @@ import re2
 
 from app.analysis.lines import Lines
 from app.analysis.symptoms.context import rank_in_context
-from app.analysis.symptoms.hits import Hit, both_ends, surroundings
+from app.analysis.symptoms.hits import Hit, both_ends, matches_from, surroundings
 from app.analysis.symptoms.messages import Message, Rank, Wording, canonical_name, compiled, messages
 from app.analysis.symptoms.normalise import normalise
 from app.analysis.symptoms.openings import literal_source, literal_start, opening
@@ -54,10 +54,10 @@ def _index() -> tuple[re2.Set, list[Rule]]:
 
 
 @cache
-def _wrappable(pattern: str) -> re.Pattern[str]:
-    """Consoles and rich fold long lines, so a space between the opening words may be a line break."""
-    length = len(literal_source(pattern))
-    return compiled(_BETWEEN_WORDS.sub(r"\\s{1,80}", pattern[:length]) + pattern[length:])
+def _wrappable(pattern: str) -> tuple[str, re.Pattern[str]]:
+    """With its first word. Consoles fold long lines, so a space between the opening words may be a line break."""
+    length, word = len(literal_source(pattern)), _BETWEEN_WORDS.split(literal_start(pattern))[0]
+    return word, compiled(_BETWEEN_WORDS.sub(r"\\s{1,80}", pattern[:length]) + pattern[length:])
 
 
 def _chunks(text: str) -> Iterator[tuple[int, int]]:
@@ -73,7 +73,7 @@ def _matches(pattern: str, text: str, chunks: list[tuple[int, int]]) -> Iterator
     for start, end in chunks:
         # Neighbours are joined, since a match may run over a line break.
         spans.append((spans.pop()[0] if spans and spans[-1][1] == start else start, end))
-    return chain.from_iterable(_wrappable(pattern).finditer(text, start, end + 2000) for start, end in spans)
+    return chain.from_iterable([matches_from(*_wrappable(pattern), text, start, end + 2000) for start, end in spans])
 
 
 def _signature(lines: Lines, message: Message, match: re.Match[str]) -> str:
