@@ -1,4 +1,4 @@
-"""The statements that every report runs, compiled once and sent on the driver's own cursor.
+"""The statements that every report or page runs, compiled once and sent on the driver's own cursor.
 
 SQLAlchemy's work on each statement and row takes longer than the database's. Values are as the driver has them,
 so a Moment is seconds.

@@ -10,10 +10,10 @@ from app.http.context import Running
 from app.http.exports import Format
 from app.http.paging import CellName, PageNumber
 from app.services import reports
-from app.services.desk import accounts, merging, triage
+from app.services.desk import merging, triage
 from app.services.desk.triage import Naming
 from app.services.errors import Refused
-from app.services.views import query, report_lists, symptoms
+from app.services.views import dashboard, query, report_lists, symptoms
 from app.services.views.report_lists import ReportPage
 from app.services.views.symptoms import Cluster
 from app.web.rendering import page as render_page
@@ -53,17 +53,12 @@ async def show(
             Cluster,
             await service.read(symptoms.clusters_of, root, chosen, 0, None, private=private),
         )
-    clusters = await service.read(
-        symptoms.clusters_of, root, chosen, (page - 1) * _PAGE_SIZE, _PAGE_SIZE + 1, private=private
-    )
+    offset = (page - 1) * _PAGE_SIZE
+    shown = await service.view(dashboard.symptom, root, chosen, offset, after, _PAGE_SIZE, private=private)
     return render_page(
         request,
         "symptom.html",
-        detail=await service.view(symptoms.detail, root, private=private),
-        clusters=clusters[:_PAGE_SIZE],
-        more=len(clusters) > _PAGE_SIZE,
-        reports=await service.read(report_lists.of_symptom, root, chosen, after, _PAGE_SIZE) if private else None,
-        maintainers=await service.read(accounts.names) if private else [],
+        **shown._asdict(),
         filters=chosen.fact_filters,
         gfx=gfx,
         rocm=rocm,

@@ -14,6 +14,7 @@ class Edits:
         self, revision: str, documents: dict[str, str], disabled: frozenset[str], fixes: dict[str, tuple[Fix, ...]]
     ) -> None:
         self.revision, self.documents, self.disabled, self.fixes = revision, documents, disabled, fixes
+        self.step_summaries: dict[str, tuple[str, ...]] = {}  # by slug, as lists come to need them
 
     @cached_property
     def catalogue(self) -> Catalogue:

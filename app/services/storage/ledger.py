@@ -180,8 +180,7 @@ def refresh_statuses(connection: Connection, symptom_id: int) -> None:
 
 
 def tally(connection: Connection, kind: str, symptom_id: int = ALL_REPORTS) -> dict[str, int]:
-    query = select(tallies.c.label, tallies.c.reports).where(tallies.c.symptom_id == symptom_id, tallies.c.kind == kind)
-    return {label: count for label, count in connection.execute(query)}  # noqa: C416 (a Result is no mapping)
+    return dict(rows_where(connection, tallies, ("label", "reports"), ("symptom_id", "kind"), [(symptom_id, kind)]))
 
 
 def _labels(report: Report) -> Iterator[tuple[str, str]]:

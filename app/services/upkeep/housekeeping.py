@@ -54,7 +54,8 @@ async def run_once(service: Service) -> bool:
 
 
 def _aged(connection: Connection) -> list[Report]:
-    indexed = store.REPORTS.where(reports.c.week < literal_column(str(OLDER))).limit(_BATCH)
+    # Without the order, PostgreSQL expects to fill a batch early and reads the whole table.
+    indexed = store.REPORTS.where(reports.c.week < literal_column(str(OLDER))).order_by(reports.c.seen_at).limit(_BATCH)
     due = (
         indexed.where(reports.c.week == week, reports.c.seen_at <= now() - WEEK * (week + 1)) for week in range(OLDER)
     )

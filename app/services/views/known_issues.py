@@ -8,10 +8,10 @@ from sqlalchemy import Connection
 from app.knowledge.advise import general_workarounds
 from app.knowledge.catalogue import builtin_documents
 from app.knowledge.model import Fix, Votes, Workaround
-from app.knowledge.schema import CAUSES
+from app.knowledge.schema import CAUSES, KnownIssue
 from app.services.desk import edits
 from app.services.errors import NotFound
-from app.services.intake.snapshot import Snapshot
+from app.services.intake.snapshot import Edits, Snapshot
 from app.services.storage.ledger import tally
 from app.services.views.query import Query, version_key
 from app.services.views.rows import by_known_issue
@@ -64,7 +64,7 @@ def summaries(connection: Connection, snapshot: Snapshot, *, private: bool, only
             issue.cause,
             CAUSES.get(issue.cause, issue.cause),
             issue.families,
-            tuple(workaround.summary for workaround in general_workarounds(issue)),
+            _step_summaries(changes, issue),
             issue.fixed,
             "built-in"
             if issue.slug not in changes.documents
@@ -77,6 +77,12 @@ def summaries(connection: Connection, snapshot: Snapshot, *, private: bool, only
         )
         for issue in (edits.known_issue(changes, slug) for slug in slugs)
     ]
+
+
+def _step_summaries(changes: Edits, issue: KnownIssue) -> tuple[str, ...]:
+    if issue.slug not in changes.step_summaries:
+        changes.step_summaries[issue.slug] = tuple(workaround.summary for workaround in general_workarounds(issue))
+    return changes.step_summaries[issue.slug]
 
 
 def detail(connection: Connection, snapshot: Snapshot, slug: str, *, private: bool) -> Detail:

@@ -26,14 +26,13 @@ from app.services.intake.snapshot import Snapshot
 from app.services.statuses import BIT, STATUSES, to_bits
 from app.services.storage.lineage import Lineage
 from app.services.views import visibility
-from app.services.views.query import Query, conditions, passing_values, stored_values
+from app.services.views.query import OWN_INDEX, Query, conditions, passing_values, stored_values
 from app.services.views.rows import REGRESSED_AT, SymptomRow, rows_of
 
 Tab = Literal["open", "triage", "unexplained", "regressed", "fixed", "ignored", "all"]
 Sort = Literal["recent", "growing", "newest", "total"]
 TABS: tuple[Tab, ...] = get_args(Tab)
 _SOUGHT_WITHIN_A_SYMPTOM = ("known_issue", "cause", "gfx", "rocm", "os")  # the most telling first
-_INDEXED = ("known_issue", "cause", "torch")  # columns of segments
 _RARE_SHARE = 0.2
 
 
@@ -59,10 +58,11 @@ class Listing:
     def ids(self, tab: Tab, sort: Sort, offset: int = 0, size: int | None = None) -> list[int]:
         ranked = self._select(tab, symptoms.c.id).order_by(*self._order(sort))
         wanted = ranked.offset(offset).limit(size)
-        if not self._passing or self._one_cell:
-            return list(self._connection.scalars(wanted))
-        wanted = wanted.where(self._has_passing_report(tab))
-        if size and not offset and not self._rare:
+        costly = self._triage_filters()
+        if self._passing and not self._one_cell:
+            costly.append(self._has_passing_report(tab))
+        wanted = wanted.where(*costly)
+        if costly and size and not offset and not self._rare:
             # A broad filter fills the first page from the top of the ranking, so the rest need not be asked.
             top = self._connection.scalars(ranked.limit(2 * size)).all()
             if len(found := list(self._connection.scalars(wanted.where(symptoms.c.id.in_(top))))) == size:
@@ -74,6 +74,7 @@ class Listing:
         if self._passing and not self._one_cell:
             return {}
         counts = self._select("all", *(func.count().filter(_in_tab(self._counted, tab)) for tab in TABS))
+        counts = counts.where(*self._triage_filters())
         return dict(zip(TABS, self._connection.execute(counts).one(), strict=True))
 
     def news(self, size: int) -> list[SymptomRow]:
@@ -88,7 +89,7 @@ class Listing:
         return rows_of(self._connection, self._snapshot, ids, private=self._private, matching=matching, cell=cell)
 
     def _select(self, tab: Tab, *columns: ColumnElement[Any]) -> Select[*tuple[Any, ...]]:
-        """All but the filters on reports' facts, unless those name one cell."""
+        """All but the filters that look into each symptom's clusters or reports, unless those name one cell."""
         source: FromClause = symptoms
         where = [
             symptoms.c.merged_into.is_(None),
@@ -126,12 +127,16 @@ class Listing:
             raise Refused("Sign in to filter by assignee.")
         if "status" in filters:
             yield _has_status(symptoms, *filters["status"])
-        in_cells = [name for name in ("gfx", "rocm") if name in self._passing]
-        if "assignee" in filters or ("status" in filters and in_cells):
-            cluster = clusters.alias()
-            cell = [cluster.c[name].in_(self._passing[name]) for name in in_cells]
-            chosen = (cluster.c[name].in_(filters[name]) for name in ("status", "assignee") if name in filters)
-            yield exists().where(cluster.c.symptom_id == symptoms.c.id, cluster.c.reports > 0, *cell, *chosen)
+
+    def _triage_filters(self) -> list[ColumnElement[bool]]:
+        """Those that must hold on one of a symptom's clusters."""
+        filters, in_cells = self._query.filters, [name for name in ("gfx", "rocm") if name in self._passing]
+        if "assignee" not in filters and not ("status" in filters and in_cells):
+            return []
+        cluster = clusters.alias()
+        cell = [cluster.c[name].in_(self._passing[name]) for name in in_cells]
+        chosen = (cluster.c[name].in_(filters[name]) for name in ("status", "assignee") if name in filters)
+        return [exists().where(cluster.c.symptom_id == symptoms.c.id, cluster.c.reports > 0, *cell, *chosen)]
 
     def _exact_match(self) -> int | None:
         """The symptom of the error that was pasted."""
@@ -146,10 +151,10 @@ class Listing:
     def _text_matches(self) -> ColumnElement[bool]:
         if not self._query.words:
             return true()
-        text = visibility.title(private=self._private) + " " + symptoms.c.family
-        if self._private:
-            text = func.coalesce(text, "") + " " + symptoms.c.signature
-        words = and_(*(text.icontains(word, autoescape=True) for word in self._query.words))
+        text = visibility.words(private=self._private) + " " + symptoms.c.family
+        # SQLite's LIKE ignores case as it is, and lower-casing every row first would double its time.
+        holds = text.contains if self._connection.dialect.name == "sqlite" else text.icontains
+        words = and_(*(holds(word, autoescape=True) for word in self._query.words))
         lineage = Lineage(self._connection)
         merged = self._connection.scalars(select(symptoms.c.id).where(symptoms.c.merged_into.is_not(None), words)).all()
         lineage.load(merged)
@@ -176,7 +181,7 @@ class Listing:
 
 def _rare_filter(stored: dict[str, Counter[str]], passing: dict[str, list[str]]) -> str | None:
     """A filter that has an index of its own, and that few reports pass."""
-    for name in _INDEXED:
+    for name in OWN_INDEX:
         if name in stored and sum(stored[name][value] for value in passing[name]) <= _RARE_SHARE * stored[name].total():
             return name
     return None

@@ -25,6 +25,7 @@ UNKNOWN = "unknown"
 
 # Filters on one report's facts, and their columns.
 FACTS = {"gfx": "gfx", "rocm": "rocm", "torch": "torch", "os": "os", "cause": "cause", "issue": "known_issue"}
+OWN_INDEX = ("known_issue", "cause", "torch")  # columns that lead an index of segments
 _MAX_FILTER_VALUES = 50
 _MAX_WORDS = 30
 # More words than this are a paste, whose card names and targets are not meant as filters.
@@ -110,10 +111,12 @@ def passing_values(query: Query, stored: dict[str, Counter[str]]) -> dict[str, l
 
 def conditions(table: Table, passing: dict[str, list[str]], indexed: str | None = "all") -> list[ColumnElement[bool]]:
     """With several lists on one index, every combination of values is looked up. `indexed` lets only one use it."""
-    return [
-        (table.c[name] if indexed in ("all", name) else table.c[name].concat("")).in_(values)
-        for name, values in passing.items()
-    ]
+
+    def column(name: str) -> ColumnElement[str]:
+        harmless = len(passing[name]) == 1 and name not in OWN_INDEX
+        return table.c[name] if harmless or indexed in ("all", name) else table.c[name].concat("")
+
+    return [column(name).in_(values) for name, values in passing.items()]
 
 
 def version_key(version: str) -> tuple[bool, Version]:

@@ -31,6 +31,11 @@ def title(*, private: bool) -> ColumnElement[str]:
     return func.coalesce(own, func.nullif(borrowed, ""))
 
 
+def words(*, private: bool) -> ColumnElement[str]:
+    """What a search may match. A symptom's own title is the start of its signature."""
+    return func.coalesce(symptoms.c.custom_title, "") + " " + symptoms.c.signature if private else title(private=False)
+
+
 def stand_in(family: str) -> str:
     label = FAMILIES.get(family) if family != "other" else None
     return f"Unpublished symptom ({label})" if label else "Unpublished symptom"
