@@ -84,6 +84,8 @@ def _paths(server: Server, token: dict[str, str]) -> dict[str, str]:
                 "symptoms",
                 "symptoms?size=100",
                 "symptoms?size=100&q=os:ubuntu",
+                "symptoms?size=100&q=os:ubuntu+rocm:6.2",
+                "symptoms?size=100&q=torch:%3E=2.3+rocm:%3E=6",
                 "known-issues",
                 "heat-map",
                 "reports",

@@ -62,6 +62,8 @@ def templates() -> Environment:
         "markdown": markdown,
         "inline": inline,
         "ago": ago,
+        "shade": charts.shade,
+        "short": charts.short,
         "number": "{:,}".format,
         "percent": "{:.0%}".format,
     }

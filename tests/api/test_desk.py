@@ -1,5 +1,7 @@
 """Maintainers' verdicts on clusters, symptoms and reports."""
 
+import re
+
 from app.db.tables import clusters, segments, symptoms, tallies
 from tests.support.samples import OUT_OF_MEMORY, STRANGE, STRANGE_TOO, report
 from tests.support.server import MAINTAINER, bearer
@@ -64,6 +66,12 @@ def test_unexplained_means_no_likely_diagnosis(server):
 def counts(server):
     with server.database.read() as connection:
         return [set(connection.execute(table.select())) for table in (symptoms, clusters, segments, tallies)]
+
+
+def test_merges_are_suggested_in_any_letter_case(server):
+    shouted = symptom_of(server, STRANGE_TOO.upper().replace("RUNTIMEERROR", "RuntimeError"))
+    desk = server.call("GET", f"/symptoms/{symptom_of(server, STRANGE)}")["desk"]
+    assert [each["id"] for each in desk["similar"]] == [shouted]
 
 
 def test_undoing_a_merge_restores_everything_exactly(server):
@@ -185,6 +193,10 @@ def test_tabs_and_counts_are_those_of_the_chosen_clusters(server):
     server.call("POST", "/triage", {"ids": [fixed["id"]], "status": "fixed"})
 
     assert (in_tab(server, "fixed", "gfx:gfx1031"), in_tab(server, "fixed", "gfx:gfx1100")) == ([fixed["symptom"]], [])
+    for gfx, sizes in (("gfx1031", ["1", "0", "1"]), ("gfx1100", ["1", "1", "0"])):
+        page = server.desk.get("/dashboard", params={"gfx": gfx, "rocm": "6.2", "tab": "fixed"}).text
+        assert re.findall(r'>(?:Active|Needs triage|Fixed) <span class="muted">(\d+)', page) == sizes
+        assert (fixed["symptom"] in page) == (gfx == "gfx1031")
     (row,) = server.get("/symptoms", q="gfx:gfx1100 rocm:6.2")["symptoms"]
     assert (row["recent"], row["statuses"]) == (1, ["new"])
     assert [each["gfx"] for each in server.get(f"/symptoms/{row['id']}/clusters", q="os:arch")["clusters"]] == [

@@ -123,6 +123,7 @@ def test_a_retry_gives_the_same_answer_and_no_second_report(server):
     assert [*answers[1:], server.submit(report(), **key)] == [answers[0]] * 6
     assert len(server.call("GET", "/reports")["reports"]) == 2
     assert server.client.post(URL, content=report(run=2), headers=key).status_code == 422
+    assert server.client.post(URL, content=report(), headers={"Idempotency-Key": "k" * 256}).status_code == 422
     assert (
         server.client.delete(f"{URL}/{answers[0]['id']}", headers=bearer(answers[0]["delete_token"])).status_code == 204
     )

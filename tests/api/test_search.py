@@ -56,6 +56,17 @@ def test_queries_find_the_right_symptoms(server, names):
     assert found == expected
 
 
+def test_one_filter_counts_as_it_does_beside_another_that_passes_all(server, names):
+    server.submit(report(torch="2.4.0", system=None, run=1))
+
+    def matching(q):
+        return {names[row["id"]]: row["matching"] for row in server.call("GET", "/symptoms", q=q)["symptoms"]}
+
+    assert matching("torch:<=2.9") == {"kernel": 3, "memory": 1}
+    for q in ("gfx:gfx11*", "rocm:6.2", "torch:2.5", "os:unknown", "cause:arch-not-in-build"):
+        assert matching(q) == matching(f"{q} issue:*,unknown") != {}
+
+
 def test_a_filter_counts_the_reports_that_pass(server, names):
     (row,) = server.get("/symptoms", q="os:arch")["symptoms"]
     assert (row["matching"], row["reports"]) == (1, 2)

@@ -54,7 +54,9 @@ def check(connection):
         for label in labels_of(r)
     )
     for symptom, members in under.items():
-        labels.update((symptom, fact, getattr(report, fact)) for report in members for fact in ("gfx", "rocm"))
+        labels.update(
+            (symptom, fact, getattr(report, fact)) for report in members for fact in ("gfx", "rocm", "torch", "cause")
+        )
     for report in (report for report in rows[reports] if report.symptom_id):
         labels.update(
             [(0, "cell", f"{report.gfx} {report.rocm}"), (0, "torch", report.torch), (0, "cause", report.cause)]

@@ -172,6 +172,7 @@ def test_metrics_need_their_token_and_hold_no_link(start_server, sqlite_url):
 
     metrics = server.client.get("/metrics", headers=bearer("sixteen or more letters")).text
     assert 'triage_requests_total{method="GET",route="/reports/{report_id}",status="200"} 1' in metrics
+    assert 'triage_requests_total{method="POST",route="/api/v1/reports",status="201"} 1' in metrics
     assert 'route="/api/v1/reports",status="201"' in metrics
     assert answer["id"] not in metrics
     assert server.client.get("/metrics", headers=bearer("something else")).status_code == 401

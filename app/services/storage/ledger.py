@@ -65,8 +65,8 @@ class Ledger:
         if report.symptom_id is None:
             return
         self._tallies[ALL_REPORTS, "cell", f"{report.gfx} {report.rocm}"] += sign
-        for kind in ("torch", "cause"):
-            self._tallies[ALL_REPORTS, kind, getattr(report, kind)] += sign
+        self._tallies[ALL_REPORTS, "torch", report.torch] += sign
+        self._tallies[ALL_REPORTS, "cause", report.cause] += sign
         counts = (
             True,
             report.first_copy,
@@ -77,7 +77,7 @@ class Ledger:
             report.cause == "not-rocm" and report.confidence == "likely",
         )
         segment = _segment_of(report)
-        labels += [("gfx", report.gfx), ("rocm", report.rocm)]
+        labels += [("gfx", report.gfx), ("rocm", report.rocm), ("torch", report.torch), ("cause", report.cause)]
         for node in self.lineage.path(report.symptom_id):
             self._add_counts((node.id, report.gfx, report.rocm), counts, sign)
             self._segments[node.id, *segment] += sign

@@ -51,10 +51,8 @@ def board(
     *,
     private: bool,
 ) -> Board:
-    listing = Listing(connection, snapshot, query, private=private)
     return Board(
-        *listing.page(tab, sort, offset, size),
-        listing.tab_counts(),
+        *Listing(connection, snapshot, query, private=private).tabbed_page(tab, sort, offset, size),
         overview.heat_map(overview.all_cells(connection)),
         overview.totals(connection),
         accounts.names(connection) if private else [],

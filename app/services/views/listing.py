@@ -12,6 +12,7 @@ from sqlalchemy import (
     Select,
     Table,
     and_,
+    desc,
     exists,
     false,
     func,
@@ -20,7 +21,8 @@ from sqlalchemy import (
     true,
 )
 
-from app.db.tables import clusters, segments, symptoms
+from app.db.expressions import among, holds_word
+from app.db.tables import clusters, segments, symptoms, tallies
 from app.services.errors import Refused
 from app.services.intake.snapshot import Snapshot
 from app.services.statuses import BIT, STATUSES, to_bits
@@ -33,6 +35,7 @@ Tab = Literal["open", "triage", "unexplained", "regressed", "fixed", "ignored", 
 Sort = Literal["recent", "growing", "newest", "total"]
 TABS: tuple[Tab, ...] = get_args(Tab)
 _SOUGHT_WITHIN_A_SYMPTOM = ("known_issue", "cause", "gfx", "rocm", "os")  # the most telling first
+_TALLIED = ("gfx", "rocm", "torch", "os", "cause")  # for each symptom
 _RARE_SHARE = 0.2
 
 
@@ -41,6 +44,7 @@ class Listing:
 
     def __init__(self, connection: Connection, snapshot: Snapshot, query: Query, *, private: bool) -> None:
         self._connection, self._snapshot, self._query, self._private = connection, snapshot, query, private
+        self._dialect = connection.dialect.name
         stored = stored_values(connection, query)
         self._passing = passing_values(query, stored)
         self._rare = _rare_filter(stored, self._passing)
@@ -56,7 +60,7 @@ class Listing:
         return self.rows(ids[:size]), len(ids) > size
 
     def ids(self, tab: Tab, sort: Sort, offset: int = 0, size: int | None = None) -> list[int]:
-        ranked = self._select(tab, symptoms.c.id).order_by(*self._order(sort))
+        ranked = self._select(tab, symptoms.c.id).order_by(*map(desc, self._ranking(sort)))
         wanted = ranked.offset(offset).limit(size)
         costly = self._triage_filters()
         if self._passing and not self._one_cell:
@@ -65,17 +69,30 @@ class Listing:
         if costly and size and not offset and not self._rare:
             # A broad filter fills the first page from the top of the ranking, so the rest need not be asked.
             top = self._connection.scalars(ranked.limit(2 * size)).all()
-            if len(found := list(self._connection.scalars(wanted.where(symptoms.c.id.in_(top))))) == size:
+            at_the_top = wanted.where(among(self._dialect, symptoms.c.id, "top"))
+            if len(found := list(self._connection.scalars(at_the_top, {"top": top}))) == size:
                 return found
         return list(self._connection.scalars(wanted))
 
-    def tab_counts(self) -> dict[Tab, int]:
-        """None for filters wider than one cell, which would have to be run again for each tab."""
+    def tabbed_page(
+        self, tab: Tab, sort: Sort, offset: int, size: int
+    ) -> tuple[list[SymptomRow], bool, dict[Tab, int]]:
+        """With each tab's size, unless a filter is wider than one cell and would have to be run again for each."""
         if self._passing and not self._one_cell:
-            return {}
-        counts = self._select("all", *(func.count().filter(_in_tab(self._counted, tab)) for tab in TABS))
-        counts = counts.where(*self._triage_filters())
-        return dict(zip(TABS, self._connection.execute(counts).one(), strict=True))
+            return *self.page(tab, sort, offset, size), {}
+        # One pass serves both, since a cell's clusters lie all over their table.
+        keys = [key.label(f"key{place}") for place, key in enumerate(self._ranking(sort))]
+        listed = self._select("all", *keys, *(_in_tab(self._counted, each).label(each) for each in TABS))
+        columns = listed.where(*self._triage_filters()).cte().c
+        ranking = [columns[key.name] for key in keys]
+        wanted = select(*ranking).where(columns[tab]).order_by(*map(desc, ranking)).offset(offset).limit(size + 1)
+        page, sizes = wanted.subquery(), select(*(func.count().filter(columns[each]) for each in TABS)).subquery()
+        both = (
+            select(page.c[keys[-1].name], sizes).select_from(sizes.outerjoin(page, true())).order_by(*map(desc, page.c))
+        )
+        rows = self._connection.execute(both).all()
+        ids = [row[0] for row in rows if row[0] is not None]
+        return self.rows(ids[:size]), len(ids) > size, dict(zip(TABS, rows[0][1:], strict=True))
 
     def news(self, size: int) -> list[SymptomRow]:
         """The latest to appear or to regress, among those whose title may be shown."""
@@ -152,16 +169,15 @@ class Listing:
         if not self._query.words:
             return true()
         text = visibility.words(private=self._private) + " " + symptoms.c.family
-        # SQLite's LIKE ignores case as it is, and lower-casing every row first would double its time.
-        holds = text.contains if self._connection.dialect.name == "sqlite" else text.icontains
-        words = and_(*(holds(word, autoescape=True) for word in self._query.words))
+        words = and_(*(holds_word(self._dialect, text, word) for word in self._query.words))
         lineage = Lineage(self._connection)
         merged = self._connection.scalars(select(symptoms.c.id).where(symptoms.c.merged_into.is_not(None), words)).all()
         lineage.load(merged)
         roots = {lineage.root(member).id for member in merged} | ({self._exact} if self._exact else set())
         return or_(words, symptoms.c.id.in_(roots) if roots else false())
 
-    def _order(self, sort: Sort) -> list[ColumnElement[Any]]:
+    def _ranking(self, sort: Sort) -> list[ColumnElement[Any]]:
+        """Highest first. The last key is the id."""
         counts = self._counted.c
         first = {
             "recent": counts.recent,
@@ -170,12 +186,17 @@ class Listing:
             "total": counts.texts,
         }[sort]
         exact = [symptoms.c.id == self._exact] if self._exact else []
-        return [key.desc() for key in (*exact, first, counts.texts, symptoms.c.id)]
+        return [*exact, first, counts.texts, symptoms.c.id]
 
     def _matching(self, ids: Sequence[int]) -> dict[int, int]:
-        table = self._facts
+        table, where = self._facts, self._fact_conditions()
+        (name, values), *others = self._passing.items()
+        if name in _TALLIED and not others:  # a few rows for each symptom, in place of hundreds
+            table, where = tallies, [tallies.c.kind == name, tallies.c.label.in_(values)]
         query = select(table.c.symptom_id, func.sum(table.c.reports)).group_by(table.c.symptom_id)
-        rows = self._connection.execute(query.where(table.c.symptom_id.in_(ids), *self._fact_conditions()))
+        rows = self._connection.execute(
+            query.where(among(self._dialect, table.c.symptom_id, "ids"), *where), {"ids": ids}
+        )
         return {row[0]: row[1] for row in rows}
 
 
@@ -195,7 +216,7 @@ def _has_status(table: Table, *statuses: str) -> ColumnElement[bool]:
 def _in_tab(table: Table, tab: Tab) -> ColumnElement[bool]:
     """For symptoms or clusters."""
     has = partial(_has_status, table)
-    heeded = has(*(status for status in STATUSES if status != "ignored"))
+    heeded = table.c.status != "ignored" if table is clusters else has(*(BIT.keys() - {"ignored"}))
     return {
         "all": true(),
         "open": heeded,

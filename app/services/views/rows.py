@@ -3,11 +3,16 @@
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from datetime import datetime, timedelta
+from functools import cache
+from itertools import repeat
+from operator import attrgetter
 from typing import Any
 
+import msgspec
 from msgspec import Struct
-from sqlalchemy import ColumnElement, Connection, Row, case, select
+from sqlalchemy import ColumnElement, Connection, Executable, Row, Text, bindparam, case, cast, func, select, union_all
 
+from app.db.expressions import among
 from app.db.tables import clusters, symptoms, tallies
 from app.services.intake.snapshot import Snapshot
 from app.services.records import now
@@ -19,6 +24,8 @@ REGRESSED_AT = case(
     ((symptoms.c.suspects > 0) | (symptoms.c.statuses.bitwise_and(BIT["regressed"]) != 0), symptoms.c.regressed_at)
 )
 _SHOWN_COUNTS = ("reports", "texts", "recent", "this_week", "unexplained", "suspects")
+_COPIED = ("family", "first_seen", "last_seen", *_SHOWN_COUNTS)
+_copied_of = attrgetter(*_COPIED)
 
 
 class Share(Struct, frozen=True):
@@ -67,12 +74,13 @@ def rows_of(
     cell: Sequence[ColumnElement[bool]] = (),
 ) -> list[SymptomRow]:
     """With `cell`, the counts and status are those of each symptom's cluster there."""
-    shown = visibility.title(private=private).label("shown"), visibility.PUBLIC.label("public")
-    own = select(symptoms, *shown, REGRESSED_AT.label("regressed")).where(symptoms.c.id.in_(ids))
-    found = {row.id: _own_fields(row) for row in connection.execute(own)}
+    own = connection.execute(_own_query(connection.dialect.name, private=private), {"ids": ids})
+    found = {row.id: _own_fields(row) for row in own}
     for row in connection.execute(clusters.select().where(clusters.c.symptom_id.in_(found), *cell)) if cell else ():
         found[row.symptom_id] |= {name: getattr(row, name) for name in _SHOWN_COUNTS} | {"statuses": (row.status,)}
-    labels, trends = _labels(connection, ids), _trends(connection, ids)
+    today = now().date()
+    days = [(today - timedelta(days=back)).isoformat() for back in reversed(range(TREND_DAYS))]
+    labels = _tallies(connection, ids, days[0])
     return [
         SymptomRow(
             **found[key],
@@ -80,23 +88,38 @@ def rows_of(
             gfx=_shares(labels[key, "gfx"]),
             rocm=_shares(labels[key, "rocm"]),
             known_issue=next(iter(by_known_issue(snapshot, labels[key, "issue"])), None),
-            trend=trends[key],
+            trend=list(map(labels[key, "day"].get, days, repeat(0), strict=False)),
         )
         for key in ids
         if key in found
     ]
 
 
-def _labels(connection: Connection, ids: Sequence[int]) -> dict[tuple[int, str], dict[str, int]]:
-    query = tallies.select().where(tallies.c.symptom_id.in_(ids), tallies.c.kind.in_(("gfx", "rocm", "issue")))
-    labels: dict[tuple[int, str], dict[str, int]] = defaultdict(dict)
-    for key, kind, label, count in connection.execute(query).all():
-        labels[key, kind][label] = count
-    return labels
+def _tallies(connection: Connection, ids: Sequence[int], first_day: str) -> dict[tuple[int, str], dict[str, int]]:
+    """By symptom and kind. Each comes as one JSON object, since thousands of rows are slow to fetch."""
+    found: dict[tuple[int, str], dict[str, int]] = defaultdict(dict)
+    for key, kind, counts in connection.execute(
+        _tallies_query(connection.dialect.name), {"ids": ids, "day": first_day}
+    ):
+        found[key, kind] = msgspec.json.decode(counts)
+    return found
+
+
+@cache
+def _tallies_query(dialect: str) -> Executable:
+    as_object = func.json_group_object if dialect == "sqlite" else func.json_object_agg
+    key = tallies.c.symptom_id, tallies.c.kind
+    grouped = select(*key, cast(as_object(tallies.c.label, tallies.c.reports), Text)).group_by(*key)
+    grouped = grouped.where(among(dialect, tallies.c.symptom_id, "ids"))
+    return union_all(
+        grouped.where(tallies.c.kind.in_(("gfx", "rocm", "issue"))),
+        grouped.where(tallies.c.kind == "day", tallies.c.label >= bindparam("day")),
+    )
 
 
 def _shares(counts: dict[str, int]) -> list[Share]:
-    return [Share(name or None, counts[name]) for name in sorted(counts, key=lambda name: (-counts[name], name))]
+    """Commonest first, and then by name."""
+    return [Share(name or None, counts[name]) for name in sorted(sorted(counts), key=counts.__getitem__, reverse=True)]
 
 
 def by_known_issue(snapshot: Snapshot, labels: dict[str, int]) -> list[Leading]:
@@ -113,17 +136,15 @@ def by_known_issue(snapshot: Snapshot, labels: dict[str, int]) -> list[Leading]:
     return sorted(found, key=lambda issue: (-issue.reports - 3 * issue.likely, issue.slug))
 
 
-def _trends(connection: Connection, ids: Sequence[int]) -> dict[int, list[int]]:
-    days = [(now().date() - timedelta(days=back)).isoformat() for back in reversed(range(TREND_DAYS))]
-    query = select(tallies.c.symptom_id, tallies.c.label, tallies.c.reports).where(tallies.c.symptom_id.in_(ids))
-    rows = connection.execute(query.where(tallies.c.kind == "day", tallies.c.label >= days[0])).all()
-    counts = {(key, day): count for key, day, count in rows}
-    return {key: [counts.get((key, day), 0) for day in days] for key in ids}
+@cache
+def _own_query(dialect: str, *, private: bool) -> Executable:
+    shown = visibility.title(private=private).label("shown"), visibility.PUBLIC.label("public")
+    columns = (symptoms.c[name] for name in ("id", "public_id", "statuses", *_COPIED))
+    return select(*columns, *shown, REGRESSED_AT.label("regressed")).where(among(dialect, symptoms.c.id, "ids"))
 
 
 def _own_fields(row: Row[*tuple[Any, ...]]) -> dict[str, Any]:
-    copied = "family", "first_seen", "last_seen", *_SHOWN_COUNTS
-    return {name: getattr(row, name) for name in copied} | {
+    return dict(zip(_COPIED, _copied_of(row), strict=True)) | {
         "id": row.public_id,
         "regressed_at": row.regressed,
         "title": row.shown or visibility.stand_in(row.family),

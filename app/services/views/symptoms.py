@@ -5,8 +5,9 @@ from collections import defaultdict
 from typing import NamedTuple
 
 from msgspec import Struct
-from sqlalchemy import Connection, exists, func, or_, select
+from sqlalchemy import Connection, exists, func, select
 
+from app.db.expressions import holds_any_word
 from app.db.tables import clusters, reports, segments, symptoms
 from app.knowledge.advise import general_workarounds
 from app.knowledge.model import Workaround
@@ -24,7 +25,7 @@ from app.services.views.overview import Contrast, HeatMap, Timeline
 from app.services.views.query import Query, conditions, resolve
 from app.services.views.rows import Leading, SymptomRow, by_known_issue, rows_of
 
-_WORD = re.compile(r"[a-z][a-z0-9]{2,}", re.IGNORECASE | re.ASCII)
+_WORD = re.compile(r"[a-z][a-z0-9]{2,}")
 _ISSUES_WITH_WORKAROUNDS = 3
 _UPSTREAM_ISSUES = 500
 
@@ -174,14 +175,13 @@ def _desk(connection: Connection, root: Root) -> Desk:
 
     # Suggested for merging: those that share most of their words with this one.
     words = set(_WORD.findall(own.signature.lower()))
-    # As they are spelt here, since PostgreSQL takes several times as long to ignore case.
-    longest = sorted(set(_WORD.findall(own.signature)), key=lambda word: (-len(word), word))[:3]
-    telling = (symptoms.c.signature.contains(word) for word in longest)
+    longest = sorted(words, key=lambda word: (-len(word), word))[:3]
+    telling = holds_any_word(connection.dialect.name, symptoms.c.signature, longest)
     candidates = others.add_columns(symptoms.c.signature).where(
         symptoms.c.merged_into.is_(None), symptoms.c.id != root.id, symptoms.c.reports > 0
     )
     scored = []
-    for *related, signature in connection.execute(candidates.where(or_(False, *telling)).limit(300)):
+    for *related, signature in connection.execute(candidates.where(telling).limit(300)):
         theirs = set(_WORD.findall(signature.lower()))
         scored.append((len(words & theirs) / len(words | theirs), Related(*related)))
     similar = [related for score, related in sorted(scored, key=lambda pair: -pair[0])[:5] if score >= 0.4]
