@@ -75,6 +75,8 @@ class Database:
             code = getattr(cause, "sqlite_errorname", None) or getattr(cause, "sqlstate", None)
             kind = Busy if code in _LOCK_WAS_HELD else Unavailable
             raise kind(str(cause).partition("\n")[0]) from error
+        except driver.Error as error:  # from db/direct.py, which goes round SQLAlchemy's own wrapping
+            raise exc.DatabaseError(None, None, error) from error
 
 
 def _sqlite_engine(url: str) -> Engine:
