@@ -108,6 +108,11 @@ def unpack(body: bytes) -> Document:
     return msgspec.msgpack.decode(zstd.decompress(body), type=Document)
 
 
+def same_document(one: bytes, other: bytes) -> bool:
+    """Another level or version of zstd gives other bytes for it."""
+    return one == other or zstd.decompress(one) == zstd.decompress(other)
+
+
 def unpacked_size(body: bytes) -> int:
     """The first HEADER_BYTES of it are enough."""
     return zstd.get_frame_info(body).decompressed_size or 0

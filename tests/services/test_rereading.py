@@ -1,5 +1,6 @@
 """Reports stored by an earlier, worse analysis, and reports that the analysis fails on."""
 
+from compression import zstd
 from contextlib import contextmanager
 from datetime import timedelta
 
@@ -168,6 +169,13 @@ def test_a_report_is_stored_and_flagged_when_a_reader_raises(service, monkeypatc
     reprocess(service)
     assert view(service, stored).placement.reports == 1
     assert service.do(service.read(report_lists.of_all, "flagged", None, 10)).reports == []
+
+
+def test_a_report_that_was_only_compressed_differently_has_not_changed(service, monkeypatch):
+    with monkeypatch.context() as patch:
+        patch.setattr(records, "_COMPRESSOR", zstd.ZstdCompressor(level=19))
+        submit(service, report())
+    assert [(step.read, step.changed) for step in reprocess(service)] == [(1, 0)]
 
 
 def test_a_report_is_stored_and_flagged_when_giving_advice_raises(service, monkeypatch):
