@@ -110,8 +110,9 @@ def _postgresql_engine(url: str) -> Engine:
 
     @event.listens_for(engine, "connect")
     def configure(connection: Any, _record: object) -> None:
-        # Compiling a plan takes longer than any of our queries runs.
-        connection.execute(f"SET lock_timeout = '{LOCK_WAIT_SECONDS}s'; SET jit = off")
+        connection.execute(f"SET lock_timeout = '{LOCK_WAIT_SECONDS}s'")
+        # Compiling a plan, or starting parallel workers for it, takes longer than our queries run.
+        connection.execute("SET jit = off; SET max_parallel_workers_per_gather = 0")
 
     return engine
 
