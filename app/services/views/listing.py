@@ -47,6 +47,7 @@ class Listing:
         self._dialect = connection.dialect.name
         stored = stored_values(connection, query)
         self._passing = passing_values(query, stored)
+        self._failing = {name: sorted(stored[name].keys() - values) for name, values in self._passing.items()}
         self._rare = _rare_filter(stored, self._passing)
         # One cell of the heat map is ranked and tabbed by its own clusters.
         self._one_cell = self._passing.keys() == {"gfx", "rocm"} and all(len(v) == 1 for v in self._passing.values())
@@ -120,8 +121,14 @@ class Listing:
 
     def _fact_conditions(self, indexed: str | None = None) -> list[ColumnElement[bool]]:
         live = [clusters.c.reports > 0] if self._facts is clusters else []
-        indexed = indexed or next((name for name in _SOUGHT_WITHIN_A_SYMPTOM if name in self._passing), None)
-        return [*conditions(self._facts, self._passing, indexed=indexed), *live]
+        # A filter that most values pass is quicker to test by the rest, on each of many rows.
+        broad = [
+            name for name, values in self._passing.items() if name != indexed and len(self._failing[name]) < len(values)
+        ]
+        narrow = {name: values for name, values in self._passing.items() if name not in broad}
+        indexed = indexed or next((name for name in _SOUGHT_WITHIN_A_SYMPTOM if name in narrow), None)
+        refusals = (self._facts.c[name].not_in(self._failing[name]) for name in broad if self._failing[name])
+        return [*conditions(self._facts, narrow, indexed=indexed), *refusals, *live]
 
     def _has_passing_report(self, tab: Tab) -> ColumnElement[bool]:
         passing = select(self._facts.c.symptom_id).where(*self._fact_conditions(self._rare))
