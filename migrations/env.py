@@ -7,7 +7,7 @@ from sqlalchemy import Connection
 
 from app.config import Settings
 from app.db.database import Database
-from app.db.tables import Moment, metadata
+from app.db.tables import Moment, metadata, part_of
 
 
 def render_item(kind: str, item: object, _context: object) -> str | Literal[False]:
@@ -16,7 +16,13 @@ def render_item(kind: str, item: object, _context: object) -> str | Literal[Fals
 
 
 def run(connection: Connection) -> None:
-    context.configure(connection=connection, target_metadata=metadata, render_as_batch=True, render_item=render_item)
+    context.configure(
+        connection=connection,
+        target_metadata=metadata,
+        render_as_batch=True,
+        render_item=render_item,
+        include_object=part_of(connection.dialect.name),
+    )
     context.run_migrations()
 
 

@@ -3,6 +3,7 @@
 In key columns, "" stands for unknown, so that unknown is a row and a column like any other.
 """
 
+from collections.abc import Callable
 from datetime import UTC, datetime
 from typing import Any
 
@@ -70,12 +71,18 @@ def _partial_index(name: str, *columns: str, where: str, unique: bool = False) -
     return Index(name, *columns, unique=unique, sqlite_where=text(where), postgresql_where=text(where))
 
 
+def part_of(dialect: str) -> Callable[..., bool]:
+    """Alembic's `include_object`, which leaves out an index that only the other database has."""
+    return lambda item, *_: item.info.get("only", dialect) == dialect
+
+
 def _report_id(**options: Any) -> Column[int]:
     return Column("report_id", Id, ForeignKey("reports.id", ondelete="CASCADE"), **options)
 
 
 # Kept at write time for each symptom and cluster; services/storage/ledger.py says what each counts.
-COUNTERS = ("reports", "texts", "recent", "this_week", "unexplained", "suspects", "not_rocm")
+SHOWN_COUNTS = ("reports", "texts", "recent", "this_week", "unexplained", "suspects")
+COUNTERS = (*SHOWN_COUNTS, "not_rocm")
 SEGMENT = ("gfx", "rocm", "torch", "os", "cause", "known_issue", "confidence")
 
 
@@ -114,7 +121,9 @@ clusters = Table(
     Column("upstream_url", Text),
     Column("copied_from", Id),  # the merged symptom whose triage this is, so that undoing takes it back
     *_counters(),
-    Index("ix_clusters_cell", "gfx", "rocm"),
+    # SQLite ranks a cell from this alone. PostgreSQL would still visit each row, and update it more slowly.
+    Index("ix_clusters_cell_counts", "gfx", "rocm", "symptom_id", "status", *SHOWN_COUNTS, info={"only": "sqlite"}),
+    Index("ix_clusters_cell", "gfx", "rocm", info={"only": "postgresql"}),
     _partial_index("ix_clusters_assignee", "assignee", "symptom_id", where="assignee IS NOT NULL"),
     sqlite_with_rowid=False,
 )

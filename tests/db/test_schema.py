@@ -9,7 +9,7 @@ from alembic.autogenerate import compare_metadata
 from alembic.runtime.migration import MigrationContext
 
 from app.db.migrate import migrate
-from app.db.tables import metadata, reports
+from app.db.tables import metadata, part_of, reports
 from tests.support.audit import assert_counts_are_right
 from tests.support.samples import report
 from tests.support.server import open_database, run
@@ -26,7 +26,8 @@ def test_the_migrations_build_exactly_the_schema_that_the_code_uses(new_database
     with closing(open_database(new_database())) as database:
         migrate(database)
         with database.read() as connection:
-            assert compare_metadata(MigrationContext.configure(connection), metadata) == []
+            context = MigrationContext.configure(connection, opts={"include_object": part_of(connection.dialect.name)})
+            assert compare_metadata(context, metadata) == []
 
 
 def test_a_database_from_a_newer_release_is_refused(sqlite_url):

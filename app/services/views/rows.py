@@ -13,7 +13,7 @@ from msgspec import Struct
 from sqlalchemy import ColumnElement, Connection, Executable, Row, Text, bindparam, case, cast, func, select, union_all
 
 from app.db.expressions import among
-from app.db.tables import clusters, symptoms, tallies
+from app.db.tables import SHOWN_COUNTS, clusters, symptoms, tallies
 from app.services.intake.snapshot import Snapshot
 from app.services.records import now
 from app.services.statuses import BIT, Status, from_bits
@@ -23,8 +23,7 @@ TREND_DAYS = 28
 REGRESSED_AT = case(
     ((symptoms.c.suspects > 0) | (symptoms.c.statuses.bitwise_and(BIT["regressed"]) != 0), symptoms.c.regressed_at)
 )
-_SHOWN_COUNTS = ("reports", "texts", "recent", "this_week", "unexplained", "suspects")
-_COPIED = ("family", "first_seen", "last_seen", *_SHOWN_COUNTS)
+_COPIED = ("family", "first_seen", "last_seen", *SHOWN_COUNTS)
 _copied_of = attrgetter(*_COPIED)
 
 
@@ -77,7 +76,7 @@ def rows_of(
     own = connection.execute(_own_query(connection.dialect.name, private=private), {"ids": ids})
     found = {row.id: _own_fields(row) for row in own}
     for row in connection.execute(clusters.select().where(clusters.c.symptom_id.in_(found), *cell)) if cell else ():
-        found[row.symptom_id] |= {name: getattr(row, name) for name in _SHOWN_COUNTS} | {"statuses": (row.status,)}
+        found[row.symptom_id] |= {name: getattr(row, name) for name in SHOWN_COUNTS} | {"statuses": (row.status,)}
     today = now().date()
     days = [(today - timedelta(days=back)).isoformat() for back in reversed(range(TREND_DAYS))]
     labels = _tallies(connection, ids, days[0])
