@@ -8,6 +8,7 @@ from typing import Literal
 
 import msgspec
 from msgspec import Struct
+from msgspec.structs import replace
 
 from app.analysis.model import Environment
 from app.analysis.read import ANALYSIS_VERSION
@@ -108,9 +109,10 @@ def unpack(body: bytes) -> Document:
     return msgspec.msgpack.decode(zstd.decompress(body), type=Document)
 
 
-def same_document(one: bytes, other: bytes) -> bool:
-    """Another level or version of zstd gives other bytes for it."""
-    return one == other or zstd.decompress(one) == zstd.decompress(other)
+def keeping_body(analysed: Analysed, stored: bytes) -> Analysed:
+    """With the stored bytes if they hold the same document, since another level or version of zstd gives others."""
+    same = analysed.body != stored and zstd.decompress(analysed.body) == zstd.decompress(stored)
+    return replace(analysed, body=stored) if same else analysed
 
 
 def unpacked_size(body: bytes) -> int:

@@ -14,7 +14,7 @@ from app.knowledge.examine import examine, examine_each, failing_examples
 from app.knowledge.model import Answer, Corrections, Examination, Match
 from app.knowledge.schema import InvalidKnownIssue, parse_known_issue
 from app.services.intake.snapshot import Snapshot
-from app.services.records import Analysed, Document, pack, unpack
+from app.services.records import Analysed, Document, keeping_body, pack, unpack
 
 ADDITION_HEADING = "==> addition <=="
 MOST_IN_A_GROUP = 8  # reports that go through the stages together; more gain little, and hold more memory
@@ -108,7 +108,9 @@ def reexamine(snapshot: Snapshot, batch: Sequence[Revision], redact_again: bool)
         with suppress(RedactionFailed):
             reports[place] = _redact(tidy(text)) if redact_again else text, stored.corrections
     results = map(pack, _examined(snapshot, list(reports.values())))
-    return [next(results) if place in reports else None for place in range(len(batch))]
+    return [
+        keeping_body(next(results), stored.body) if place in reports else None for place, stored in enumerate(batch)
+    ]
 
 
 def try_known_issue(

@@ -10,7 +10,7 @@ from app.db.tables import reports
 from app.services.intake import jobs
 from app.services.intake.ingest import StaleCatalogue, require_catalogue
 from app.services.intake.snapshot import Snapshot
-from app.services.records import Analysed, Report, same_document
+from app.services.records import Analysed, Report
 from app.services.runtime import Service
 from app.services.storage import store, sweeps
 from app.services.storage.lineage import Lineage
@@ -81,8 +81,7 @@ def _check_in(
     changed = [
         (report, reading)
         for report, stored, reading in zip(batch.reports, batch.revisions, readings, strict=True)
-        if reading
-        and not (reading.facts.analysis_version == report.analysis_version and same_document(reading.body, stored.body))
+        if reading and (reading.body != stored.body or reading.facts.analysis_version != report.analysis_version)
     ]
     old = [report for report, _ in changed]
     require_unchanged(connection, snapshot, old)
