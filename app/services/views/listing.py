@@ -121,13 +121,14 @@ class Listing:
 
     def _fact_conditions(self, indexed: str | None = None) -> list[ColumnElement[bool]]:
         live = [clusters.c.reports > 0] if self._facts is clusters else []
-        # A filter that most values pass is quicker to test by the rest, on each of many rows.
-        broad = [
-            name for name, values in self._passing.items() if name != indexed and len(self._failing[name]) < len(values)
-        ]
-        narrow = {name: values for name, values in self._passing.items() if name not in broad}
+        narrow, refusals = {}, []
+        for name, values in self._passing.items():
+            failing = self._failing[name]
+            if name == indexed or len(values) <= len(failing):
+                narrow[name] = values
+            elif failing:  # the shorter list is quicker to test on each of many rows
+                refusals.append(self._facts.c[name].not_in(failing))
         indexed = indexed or next((name for name in _SOUGHT_WITHIN_A_SYMPTOM if name in narrow), None)
-        refusals = (self._facts.c[name].not_in(self._failing[name]) for name in broad if self._failing[name])
         return [*conditions(self._facts, narrow, indexed=indexed), *refusals, *live]
 
     def _has_passing_report(self, tab: Tab) -> ColumnElement[bool]:
@@ -196,10 +197,11 @@ class Listing:
         return [*exact, first, counts.texts, symptoms.c.id]
 
     def _matching(self, ids: Sequence[int]) -> dict[int, int]:
-        table, where = self._facts, self._fact_conditions()
         (name, values), *others = self._passing.items()
         if name in _TALLIED and not others:  # a few rows for each symptom, in place of hundreds
             table, where = tallies, [tallies.c.kind == name, tallies.c.label.in_(values)]
+        else:
+            table, where = self._facts, self._fact_conditions()
         query = select(table.c.symptom_id, func.sum(table.c.reports)).group_by(table.c.symptom_id)
         rows = self._connection.execute(
             query.where(among(self._dialect, table.c.symptom_id, "ids"), *where), {"ids": ids}
